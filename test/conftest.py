@@ -30,6 +30,7 @@ if os.environ.get("ROS_DISTRO") == "humble":
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ.setdefault("INDUSTRYNAV_TEST_FORKS", "1")  # See support/forked.py.
 # A worker holds millions of objects, which the stock threshold has the collector walk again and again.
 gc.set_threshold(50_000)
 
@@ -76,6 +77,12 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()
+
+
+def pytest_runtest_logstart():
+    from support.forked import restore_start_variables
+
+    restore_start_variables()
 
 
 def _turn(item):

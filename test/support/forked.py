@@ -2,7 +2,8 @@
 
 Importing is most of what a start costs, and a run over ROS starts seven processes. A forked one is its
 starter's own child, with its own environment, folder, streams and session. The launch files, and tests that
-pass `cold=True`, still start every process as a new interpreter.
+pass `cold=True`, still start every process as a new interpreter. So do the benchmarks, and all tests with
+INDUSTRYNAV_TEST_FORKS=0.
 """
 
 import atexit
@@ -29,7 +30,7 @@ _SERVERS_PATH = [str(_TESTS.parent), str(_TESTS)]
 _AT_IMPORT = dict(os.environ)
 _READ_AT_START = ("PYTHON", "LD_", "LANG", "LC_", "TZ", "OMP_", "OPENBLAS_", "OPENCV_")
 _APPLIED_LATER = ("PYTHONPATH", "PYTHONUNBUFFERED", "LD_LIBRARY_PATH")
-_LIBRARY_SLOTS = 4
+_LIBRARY_SLOTS = 6
 _SERVE = "from support.forked import serve; serve()"
 _PR_SET_CHILD_SUBREAPER = 36
 _asking = threading.Lock()
@@ -89,13 +90,27 @@ def fork_nodes():
     processes.subprocess = types.SimpleNamespace(**vars(subprocess) | {"Popen": start})
 
 
-def _can_fork(words, env):
+def restore_start_variables():
+    """Dask leaves PYTHONHASHSEED set, for one, after which no process could be forked."""
+    for name in _changed_start_variables(os.environ):
+        if name in _AT_IMPORT:
+            os.environ[name] = _AT_IMPORT[name]
+        else:
+            del os.environ[name]
+
+
+def _changed_start_variables(env):
     names = {name for name in (*env, *_AT_IMPORT) if name.startswith(_READ_AT_START)} - {*_APPLIED_LATER}
+    return [name for name in names if env.get(name) != _AT_IMPORT.get(name)]
+
+
+def _can_fork(words, env):
     return (
         sys.platform == "linux"
+        and _AT_IMPORT.get("INDUSTRYNAV_TEST_FORKS") == "1"
         and words[0] == sys.executable
         and (words[1] in ("-c", "-m") or words[1].endswith(".py"))
-        and all(env.get(name) == _AT_IMPORT.get(name) for name in names)
+        and not _changed_start_variables(env)
         and len(_more_libraries(env)) <= _LIBRARY_SLOTS
     )
 
