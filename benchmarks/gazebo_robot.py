@@ -2,7 +2,8 @@
 
 A site is a world of ours, which is exported with its movers as actors, or a world file of Gazebo Classic.
 Gazebo installs itself. A goal is reached if the action succeeds and Gazebo has the robot within the goal's
-radius a second later. Every time is simulated, so a slow machine only takes longer.
+radius a second later. After a goal that has failed with a bump, the robot is backed off by 15 cm.
+Every time is simulated, so a slow machine only takes longer.
 """
 
 import argparse
@@ -51,6 +52,8 @@ def try_site(name: str, folder: Path, options: argparse.Namespace) -> dict[str, 
             first = len(instants) - 1
             failures.append(drive(goal))
             simulation.run_until(lambda: False, _SETTLING)
+            if failures[-1] and any(instant.touched for instant in instants[first:]):
+                trial.back_off(simulation)
             verdicts.append(judge(instants[first:], goal.point, body.radius, site.outlines))
             facts = {"goal": goal, "failure": failures[-1], **vars(verdicts[-1])}
             print(site.name, len(verdicts), json.dumps(facts), file=sys.stderr)

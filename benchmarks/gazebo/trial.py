@@ -33,6 +33,7 @@ _STUCK = 120.0
 """Real seconds without a step of Gazebo's, after which the trial gives no verdict."""
 _DROP = 0.1
 _RECKLESS_TIME = 30.0
+_BACKING_SPEED = -0.1
 
 Driver = Callable[[Pose], str]
 """Takes the robot to a pose of the world. Returns why it has failed, by its own account, or nothing."""
@@ -140,6 +141,17 @@ def robot_driver(simulation: Simulation, arguments: Sequence[str]) -> Iterator[D
         finally:
             robot.send_signal(signal.SIGINT)
             client.destroy()
+
+
+def back_off(simulation: Simulation) -> None:
+    """Free the robot after a bump, as its operator would. It never reverses by itself."""
+    motors = simulation.node.create_publisher(Twist, load_drivers("gazebo").base.cmd_vel, 1)
+    for speed, seconds in ((_BACKING_SPEED, 1.5), (0.0, 0.5)):
+        deadline = simulation.now.time + seconds
+        while simulation.now.time < deadline:
+            motors.publish(Twist(linear=Vector3(x=speed)))
+            simulation.run_until(lambda: False, 0.05)
+    simulation.node.destroy_publisher(motors)
 
 
 @contextmanager
