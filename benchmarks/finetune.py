@@ -71,7 +71,7 @@ def measure(work, teachers, with_untuned):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/finetune"), help="for data, adapters and runs")
-    parser.add_argument("--teachers", nargs="+", default=["bug", "oracle"])
+    parser.add_argument("--teachers", nargs="+", default=["bug"])
     parser.add_argument("--untuned", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()

@@ -1,12 +1,11 @@
 """Accuracy of SmolVLM-256M on other worlds as `qa finetune` trains it, beside a constant answer.
 
-It takes about 40 minutes of one core, and the same command goes on after an interruption.
+It takes about half an hour of one core, and the same command goes on after an interruption.
 """
 
 import argparse
 import json
 import logging
-import shutil
 import time
 from collections import Counter
 from dataclasses import asdict
@@ -22,7 +21,6 @@ from industrynav_ros.qa.scoring import is_right, read_labels
 from industrynav_ros.qa.values import CATEGORIES
 
 log = logging.getLogger("industrynav_ros")
-STEPS = 1200
 TARGET = 15
 """Points of S1 above the majority answer."""
 
@@ -54,30 +52,20 @@ def accuracies(records, predictions, constant):
     return row | {"S1": mean(own), "gain": mean(((r, v - points(r, constant)) for r, v in own), -100)}
 
 
-def scored(work, model, data, name):
-    """The adapter's row, and the majority answer's on the same questions."""
-    records, out = list(read_records(data / "val.json")), work / f"{name}.json"
-    answer_questions(data / "val.json", out, model=model, max_tokens=20)
-    log.info("%s: %.0f CPU-seconds so far", name, time.process_time())
-    constant = majority(work / "data" / "train.json", records)
-    return {
-        f"majority, {data.name}": accuracies(records, constant, constant),
-        f"{name}, {data.name}": accuracies(records, read_predictions(out), constant),
-    }
-
-
 def measure(work):
-    """The second stage has six worlds of its own, since the first one's score decided that there is one."""
-    data, fresh, adapter, halfway = (work / name for name in ("data", "fresh", "adapter", "halfway"))
-    generate_questions(data, train=6000, val=600, width=480)
-    generate_questions(fresh, val=600, seed=1, width=480)
-    if not halfway.exists():
-        finetune(data / "train.json", adapter, steps=STEPS // 2)
-        shutil.copytree(adapter, halfway)
-    tuned = finetune(data / "train.json", adapter, steps=STEPS)
+    """The wording was chosen on the `val` worlds of seeds 0 and 1, so those of seed 2 are scored."""
+    (train,) = generate_questions(work / "data", train=6000, width=480)
+    (val,) = generate_questions(work / "fresh", val=1200, seed=2, width=480)
+    tuned = finetune(train, work / "adapter")
     log.info("%s: %.0f CPU-seconds so far", tuned, time.process_time())
-    last = scored(work, tuned.model, fresh, "tuned")
-    return scored(work, f"local:{halfway}", data, "halfway") | last
+    answer_questions(val, out := work / "tuned.json", model=tuned.model, max_tokens=32)
+    log.info("Answered: %.0f CPU-seconds so far", time.process_time())
+    records = list(read_records(val))
+    constant = majority(train, records)
+    return {
+        "majority": accuracies(records, constant, constant),
+        "tuned": accuracies(records, read_predictions(out), constant),
+    }
 
 
 def main():
@@ -88,13 +76,13 @@ def main():
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.INFO)
     results = measure(arguments.out)
-    missed = [f"{TARGET} points above the majority"] * (results["tuned, fresh"]["gain"]["mean"] < TARGET)
+    missed = [f"{TARGET} points above the majority"] * (results["tuned"]["gain"]["mean"] < TARGET)
     if arguments.json:
         print(json.dumps(results | {"missed": missed}, indent=2))
         return
     cell = "{mean:.1f} ({low:.0f} to {high:.0f})".format_map
     rows = ([name, str(row["S1"]["n"]), *map(cell, row.values())] for name, row in results.items())
-    print_table(["", "questions", *results["tuned, fresh"]], rows)
+    print_table(["", "questions", *results["tuned"]], rows)
     print("missed", missed)
 
 

@@ -19,7 +19,7 @@ from industrynav_ros.cli.options import (
     set_option,
 )
 from industrynav_ros.cli.terminal import meter, print_export, print_json, print_table
-from industrynav_ros.cli.training import adapter_option, base_option, print_tuned, steps_option
+from industrynav_ros.cli.training import adapter_option, base_option, print_tuned
 from industrynav_ros.core.text import one_line
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ def score(
 @click.argument("questions")
 @adapter_option
 @base_option
-@steps_option
+@click.option("--steps", metavar="N", help="Updates of the weights.  [default: 800]")
 @click.option("--boxes/--no-boxes", default=None, help="Whether the prompt has each region's box.")
 @_pictures
 @set_option("recipe=paper")

@@ -18,7 +18,6 @@ adapter_option = click.option(
 base_option = click.option(
     "--model", metavar="NAME", help="The base model.  [default: HuggingFaceTB/SmolVLM-256M-Instruct]"
 )
-steps_option = click.option("--steps", metavar="N", help="Updates of the weights.  [default: 1200]")
 
 
 @click.command("demos")
@@ -28,7 +27,7 @@ steps_option = click.option("--steps", metavar="N", help="Updates of the weights
 @click.option(
     "--teacher",
     metavar="NAME",
-    help="Who drives: oracle, bug, mapper, or your module:Class.  [default: oracle]",
+    help="Who drives: bug, oracle, mapper, or your module:Class.  [default: bug]",
 )
 @click.option("--episodes", metavar="N", help="How many to record.  [default: 100]")
 @click.option("--seed", metavar="N", help="Sets the tasks and the detours.  [default: 0]")
@@ -51,7 +50,7 @@ def demos_command(out: str, config: str | None, pairs: tuple[str, ...], as_json:
 @click.argument("demos")
 @adapter_option
 @base_option
-@steps_option
+@click.option("--steps", metavar="N", help="Updates of the weights.  [default: 1200]")
 @set_option("rank=32")
 @json_option
 def finetune_command(demos: str, out: str, pairs: tuple[str, ...], as_json: bool, **given: Any) -> None:

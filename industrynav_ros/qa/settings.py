@@ -17,7 +17,7 @@ from industrynav_ros.models.connect import LOCAL_PREFIX
 from industrynav_ros.models.model_files import NOTE, read_note
 from industrynav_ros.models.settings import ModelSettings
 
-Wording = Literal["paper", "short"]
+Wording = Literal["paper", "short", "pointing"]
 EARLIER_PROMPTING = {"distances": False}
 """What was in force for an adapter whose note lacks the setting."""
 
@@ -25,7 +25,7 @@ EARLIER_PROMPTING = {"distances": False}
 class Prompting(Schema):
     """How a question is put. An adapter remembers these."""
 
-    wording: Wording = Field("paper", description="`short` gives each region's centre, in few tokens.")
+    wording: Wording = Field("paper", description="`short` and `pointing` give centres, in few tokens.")
     boxes: bool = Field(True, description="Whether each region's box is in the prompt.")
     depth: bool = Field(True, description="Whether depth is sent as a second image.")
     image_size: int = Field(384, ge=16, le=4096, description="The side of both images, in pixels.")

@@ -42,7 +42,8 @@ log = logging.getLogger(__name__)
 
 class Training(Prompting, Recipe):
     recipe: Literal["quick", "paper"] = Field("quick", description="`paper` has the paper's defaults.")
-    wording: Wording = Field("short", description="`short` gives each region's centre, in few tokens.")
+    steps: int = Field(800, ge=1, le=10_000_000, description="Updates of the weights.")
+    wording: Wording = Field("pointing", description="`pointing` teaches to name centres, then answer.")
     depth: bool = Field(False, description="Whether depth is sent as a second image.")
     image_size: int = Field(128, ge=16, le=4096, description="The side of the images, in pixels.")
     upscale: bool = Field(False, description="Whether the model may enlarge them to its own input size.")

@@ -6,7 +6,7 @@ Algorithm 1, with decimal points kept.
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +22,7 @@ from industrynav_ros.models.token_check import has_passed
 from industrynav_ros.qa.answers import Prediction
 from industrynav_ros.qa.masks import Mask
 from industrynav_ros.qa.pictures import Pictures
+from industrynav_ros.qa.pointing import centre, pointing_reply, without_points
 from industrynav_ros.qa.records import MARK, Record
 from industrynav_ros.qa.settings import Prompting, SolverSettings, Wording
 from industrynav_ros.qa.values import NUMBER_WORDS, Value, normalise
@@ -38,6 +39,7 @@ _BEFORE = "Given all bounding box sizes are in the form x1y1x2y2, "
 _AFTER = " Please give the normalized answer only."
 _ABOUT_BOXES = f"Boxes are in a frame of {BOX_SCALE} x {BOX_SCALE}, from its top left corner."
 _ABOUT_CENTRES = "x and y give a region's centre in hundredths of the image, from its top left corner."
+_ABOUT_NUMBERS = "#k follows the centre of Region k."
 _ABOUT_DISTANCES = (
     "A distance is measured along the floor, from the centre of one thing to the centre of the other. "
     "To a buffer it ends at the buffer's nearest point, and is 0 for a thing inside it."
@@ -66,23 +68,26 @@ _OPPOSITE = {"left": "right", "right": "left"}
 def answer_by_vlm(record: Record, pictures: Pictures, model: Model, settings: SolverSettings) -> Prediction:
     reply = model.ask(prompt_for(record, settings), images_for(record.image, pictures, settings))
     said = reply.answer or reply.text
-    answer = extract(said, reply.cut)
+    answer = extract(without_points(said) if settings.wording == "pointing" else said, reply.cut)
     is_unchecked = reply.prompt_tokens is None and not has_passed(settings.model, settings.base_url)
     doubts = ["Sight unchecked: the service counted no tokens."] * is_unchecked
     return replace(answer, steps=(f"The model said: {said[-SHOWN_CHARACTERS:]}", *answer.steps, *doubts))
 
 
 def prompt_for(record: Record, options: Prompting) -> str:
-    is_short = options.wording == "short"
+    is_short = options.wording != "paper"
     if not options.boxes:
         prompt = numbered(record.question) + ("" if is_short else _AFTER)
+    elif options.wording == "pointing":
+        prompt = _filled(record.question, (f"{centre(mask)} #{k}" for k, mask in enumerate(record.masks)))
     elif is_short:
-        prompt = numbered(record.question, [_centre(mask) for mask in record.masks])
+        prompt = numbered(record.question, [f" {centre(mask)}" for mask in record.masks])
     else:
         places = [f" within bounding box {scaled_box(mask)}" for mask in record.masks]
         prompt = _BEFORE + numbered(record.question, places) + _AFTER
     is_told = {
         _ABOUT_CENTRES if is_short else _ABOUT_BOXES: options.boxes,
+        _ABOUT_NUMBERS: options.boxes and options.wording == "pointing",
         _ABOUT_DEPTH: options.depth,
         _ABOUT_DISTANCES: options.distances,
         _ABOUT_ANSWERS: True,
@@ -109,7 +114,10 @@ def as_begun(row: SolverSettings, calls: Iterable[Line]) -> SolverSettings:
 
 def numbered(question: str, places: list[str] | None = None) -> str:
     """With "Region k" for the k-th mark."""
-    names = (f"Region {k}{places[k] if places else ''}" for k in itertools.count())
+    return _filled(question, (f"Region {k}{places[k] if places else ''}" for k in itertools.count()))
+
+
+def _filled(question: str, names: Iterator[str]) -> str:
     return re.sub(MARK, lambda _: next(names), re.sub(f"(?<={MARK})(?={MARK})", " ", question))
 
 
@@ -119,14 +127,10 @@ def scaled_box(mask: Mask) -> tuple[float, ...]:
     return tuple(pixel * BOX_SCALE * 10 // side / 10 for pixel, side in zip(mask.box, sides, strict=True))
 
 
-def _centre(mask: Mask) -> str:
-    """Always two digits after a letter, so that a small model finds the ones to compare."""
-    left, top, right, bottom = mask.box
-    return f" x{50 * (left + right) // mask.width:02d} y{50 * (top + bottom) // mask.height:02d}"
-
-
 def target_for(record: Record, reasoning: bool, wording: Wording = "paper") -> str:
     """What a model is taught to reply."""
+    if wording == "pointing" and not reasoning:
+        return pointing_reply(record)
     if wording == "short" and not reasoning:
         is_long = isinstance(record.answer, float) and record.answer >= 1
         return f"{record.answer:.1f}" if is_long else str(record.answer)  # Centimetres would be noise.

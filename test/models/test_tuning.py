@@ -57,7 +57,7 @@ def test_the_real_model_learns_the_format_and_its_adapter_answers_as_a_local_mod
     answer_questions(questions, out, model=tuned.model, max_tokens=12)
     call = json.loads(out.with_suffix(".calls.jsonl").read_text())
     assert call["reply"] == "left"
-    assert call["prompt"].endswith("the pallet Region 1 x77 y45?")
+    assert call["prompt"].endswith("the pallet x77 y45 #1?")
     assert call["prompt_tokens"] < 64
     assert submitted(out) == [("q0", "left")]
 

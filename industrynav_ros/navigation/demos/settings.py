@@ -32,7 +32,8 @@ class Asking(Schema):
 
 
 class DemoSettings(Asking, Protocol):
-    teacher: Name = Field("oracle", description="The planner whose actions are the answers.")
+    # Its actions follow from the default message. The oracle's follow from what no student is shown.
+    teacher: Name = Field("bug", description="The planner whose actions are the answers.")
     planner_options: FreeMapping = Field({}, description="For a teacher of your own, as `context.options`.")
     episodes: int = Field(100, ge=1, le=MAX_EPISODES, description="Each has a start and a goal of its own.")
     worlds: int = Field(12, ge=1, le=MAX_WORLDS, description="Generated training worlds, which take turns.")

@@ -48,7 +48,7 @@ def test_a_model_that_gives_the_recorded_replies_is_sent_the_recorded_messages_a
 ):
     tasks, asking = [], {"strategy": strategy, "history": 2, "top_down": True}
     monkeypatch.setattr(commands, "fresh_task", lambda *given: tasks.append(fresh_task(*given)) or tasks[0])
-    generate_demos(demos := tmp_path / "demos", detours=0, **SMALL, **asking)
+    generate_demos(demos := tmp_path / "demos", teacher="oracle", detours=0, **SMALL, **asking)
     shown, (x, y, yaw) = records(demos), tasks[0].start
     with ModelServer([says(reply(record)) for record in shown], keep_images=True) as server:
         task = {"start": (x, y, round(np.degrees(yaw))), "goal": tasks[0].goal, "record": False}
@@ -89,7 +89,7 @@ def test_a_forward_into_something_is_not_taught_where_arrows_does_not_offer_it(t
 
 
 def test_a_killed_run_resumes_to_the_same_records_and_refuses_other_settings(tmp_path, monkeypatch):
-    settings = SMALL | {"episodes": 3, "teacher": "bug", "max_steps": 4}
+    settings = SMALL | {"episodes": 3, "max_steps": 4}
     generate_demos(tmp_path / "whole", **settings)
     add, done = DemoFolder.add, []
 
