@@ -11,6 +11,7 @@ import json
 import os
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -41,12 +42,14 @@ def try_site(name: str, folder: Path, options: argparse.Namespace) -> dict[str, 
     start, *goals = sites.course(site, options.seed, options.goals)
     physics = {"max_step_size": options.step, "real_time_factor": options.real_time_factor}
     failures, verdicts = [], []
-    with (
-        trial.simulating(site, start, folder, physics) as simulation,
-        trial.reckless_driver(simulation)
-        if options.reckless
-        else trial.robot_driver(simulation, options.robot) as drive,
-    ):
+    with ExitStack() as stack:
+        simulation = stack.enter_context(trial.simulating(site, start, folder, physics))
+        if options.map:
+            trial.publish_map(simulation, sites.floor_map(site), start)
+        if options.reckless:
+            drive = stack.enter_context(trial.reckless_driver(simulation))
+        else:
+            drive = stack.enter_context(trial.robot_driver(simulation, options.robot))
         instants = simulation.record.instants
         for goal in goals:
             first = len(instants) - 1
@@ -104,6 +107,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--step", type=float, default=0.005, help="Of the physics, in seconds.")
     parser.add_argument("--real-time-factor", type=float, default=1.0, help="The most that Gazebo aims for.")
+    parser.add_argument("--map", action="store_true", help="Publish our export of the site on `map`.")
     parser.add_argument("--reckless", action="store_true", help="Drive blindly, to see the judge object.")
     parser.add_argument("--out", type=Path, help="A new folder, to keep the runs and logs in.")
     parser.add_argument("robot", nargs="*", help="After --, more arguments for `robot`.")

@@ -11,11 +11,14 @@ import shapely
 
 from gazebo.frames import without_inertia
 from industrynav_ros import export_world, import_scene
+from industrynav_ros.core.occupancy import OccupancyMap
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.world.file import load_world
+from industrynav_ros.world.floor_plan.grid import read_grid
 from industrynav_ros.world.library import find_world
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import footprint, obstacles, placed
+from industrynav_ros.world.scenes.exporting import export
 
 SHORTEST, LONGEST = 4.0, 15.0
 """Metres from one goal to the next, in a straight line."""
@@ -31,6 +34,8 @@ class Site:
     folder: Path
     """Where the file must lie to find its meshes."""
     models: list[Path]
+    world: World
+    """As we have it."""
     free: shapely.Geometry
     """Where a goal has room."""
     outlines: dict[str, shapely.Geometry] = field(default_factory=dict)
@@ -46,18 +51,25 @@ def exported(name_or_file: str, folder: Path, height: float) -> Site:
         poses = mover.route.poses(np.arange(0, mover.route.period, 0.2))
         swept += list(placed(np.array([outline.convex_hull] * len(poses)), poses))
     by_name = dict(zip(names, outlines, strict=True))
-    return Site(world.name, sdf, folder, [], _free(world, height), by_name, shapely.union_all(swept))
+    return Site(world.name, sdf, folder, [], world, _free(world, height), by_name, shapely.union_all(swept))
 
 
 def classic(file: Path, folder: Path, height: float) -> Site:
-    """A world of Gazebo Classic, whose `models` lie beside its folder. We import it only to draw goals."""
+    """A world of Gazebo Classic, whose `models` lie beside its folder. Our import gives goals and a map."""
     folder.mkdir()
     import_scene(file, folder / "site.yaml")
     sdf = ET.parse(file)
     for shadows in sdf.iter("cast_shadows"):  # They are too slow without a GPU.
         shadows.text = "false"
     models = without_inertia(file.absolute().parents[1] / "models", folder / "models")
-    return Site(file.stem, sdf, folder, [models], _free(load_world(folder / "site.yaml"), height))
+    world = load_world(folder / "site.yaml")
+    return Site(file.stem, sdf, folder, [models], world, _free(world, height))
+
+
+def floor_map(site: Site) -> OccupancyMap:
+    """The file that `world export --format map` writes, as a map server would read it."""
+    grid = read_grid(export(site.world, "map", site.folder / "map"))
+    return OccupancyMap(~grid.free, grid.origin.point, grid.resolution)
 
 
 def _free(world: World, height: float) -> shapely.Geometry:

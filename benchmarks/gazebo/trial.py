@@ -15,16 +15,23 @@ import rclpy
 from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import Twist, Vector3
 from nav2_msgs.action import NavigateToPose
+from nav_msgs.msg import OccupancyGrid
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
+from tf2_msgs.msg import TFMessage
 
 from gazebo.bridge import bridging
 from gazebo.judge import Instant, Record
 from gazebo.simulator import Gazebo
 from gazebo.sites import Site
+from industrynav_ros.core.occupancy import OccupancyMap
 from industrynav_ros.core.pose import Pose, seen_from
 from industrynav_ros.core.resources import shipped
+from industrynav_ros.messages import spatial
+from industrynav_ros.messages.displays import map_message
+from industrynav_ros.messages.types import serialize
 from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.ros.messaging.node_io import qos
 
 CONFIG = shipped("config") / "gazebo"
 TIME_LIMIT = 180.0
@@ -110,6 +117,16 @@ def simulating(site: Site, start: Pose, folder: Path, physics: dict[str, float])
 def _add(parent: ET.Element, children: dict[str, Any]) -> None:
     for tag, value in children.items():
         ET.SubElement(parent, tag).text = str(value)
+
+
+def publish_map(simulation: Simulation, floor_map: OccupancyMap, start: Pose) -> None:
+    """Odometry is placed on the map once, where the robot starts. Nothing corrects its drift."""
+    link = spatial.planar_link(spatial.MAP, spatial.ODOM, start)
+    for kind, topic, said in (
+        (OccupancyGrid, "map", map_message(0, floor_map)),
+        (TFMessage, "tf_static", spatial.links_message(0, [link])),
+    ):
+        simulation.node.create_publisher(kind, topic, qos(1, latched=True)).publish(serialize(said))
 
 
 @contextmanager
