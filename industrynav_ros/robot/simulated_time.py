@@ -1,7 +1,17 @@
 """Time by a simulator's clock, which may run slowly, stand still, start again or cease."""
 
+from industrynav_ros.messages.sensors import OTHER_CLOCK
+
 SILENCE = 5.0
 """Seconds without a message, after which the clock is lost. A paused simulator repeats its time."""
+
+
+def is_by_the_clock(stamp: int, skew: float, timeout: float) -> bool:
+    """Whether odometry with this stamp, `skew` seconds behind a simulator's clock, goes by that clock.
+
+    If not, the base may drive on while the clock stands still, and no time-out would ever stop it.
+    """
+    return stamp > 0 and -timeout < skew < OTHER_CLOCK
 
 
 class SimulatedTime:

@@ -1,6 +1,6 @@
 import pytest
 
-from industrynav_ros.robot.simulated_time import SimulatedTime
+from industrynav_ros.robot.simulated_time import SimulatedTime, is_by_the_clock
 
 
 def seconds_passed(messages, until):
@@ -24,6 +24,21 @@ def seconds_passed(messages, until):
 )
 def test_time_passes_as_the_simulator_says_and_never_goes_back(messages, until, seconds):
     assert seconds_passed(messages, until) == pytest.approx(seconds)
+
+
+@pytest.mark.parametrize(
+    ("odometry", "clock", "agree"),
+    [
+        (7.0, 7.02, True),
+        (7.02, 7.0, True),  # It has overtaken the clock's message
+        (7.6, 7.0, False),  # The clock has stalled, and the base drives on
+        (1.8e9, 7.0, False),  # A real base beside somebody's simulator
+        (60.0, 500.0, False),  # One that counts from its boot
+        (0.0, 0.1, False),  # One that stamps nothing
+    ],
+)
+def test_odometry_must_be_stamped_by_the_simulators_clock(odometry, clock, agree):
+    assert is_by_the_clock(round(odometry * 1e9), clock - odometry, timeout=0.5) == agree
 
 
 def test_a_clock_is_lost_before_its_first_message_and_after_its_last():

@@ -224,8 +224,8 @@ def check_floor(survey: TopicSurvey) -> Iterator[Diagnostic]:
 
 
 def _simulated_time(survey: TopicSurvey) -> Diagnostic:
-    if lack := clock.lack():
-        return Diagnostic("Clock", "FAIL", f"{lack} Start the simulator and its bridge, or unset base.clock.")
+    if lack := clock.lack() or survey.sensors.wrong_clock():
+        return Diagnostic("Clock", "FAIL", lack)
     if survey.ended == survey.began:
         return Diagnostic("Clock", "FAIL", "Simulated time stands still. Let the simulator run.")
     return Diagnostic("Clock", "ok", "The robot goes by simulated time.")

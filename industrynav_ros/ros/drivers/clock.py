@@ -70,7 +70,12 @@ def is_simulated() -> bool:
 
 def lack() -> str | None:
     """Why the simulator's clock is of no use, as a sentence for the user, or None."""
-    return f"No simulated time comes on {_follower.topic}." if _follower and _follower.is_lost() else None
+    if not (_follower and _follower.is_lost()):
+        return None
+    return (
+        f"No simulated time comes on {_follower.topic}. Start the simulator and its bridge, or for a real "
+        "robot unset use_sim_time and base.clock."
+    )
 
 
 def read() -> tuple[float, int]:

@@ -1,6 +1,7 @@
 """A real robot's drivers as decoded samples: the newest only, so that no backlog can form."""
 
 import logging
+import math
 import time
 from collections.abc import Callable, Collection
 from functools import partial
@@ -24,6 +25,7 @@ from industrynav_ros.messages.sensors import (
 from industrynav_ros.messages.spatial import frame_of
 from industrynav_ros.robot.drivers import Drivers, resolve
 from industrynav_ros.robot.localization import localization_frame
+from industrynav_ros.robot.simulated_time import is_by_the_clock
 from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.driver_topic import (
     CAMERA_INFO,
@@ -99,7 +101,19 @@ class Sensors:
 
     def age(self, stream: str) -> float:
         """Seconds since the newest readable sample arrived, plus how late it was. Infinite before one."""
+        if stream == "odom" and self.wrong_clock():
+            return math.inf
         return max(self.streams[stream].age(clock.now()), self.lateness(stream))
+
+    def wrong_clock(self) -> str | None:
+        """What to tell the user if we go by simulated time and the base does not."""
+        odom, timeout = self._odom.received, self._drivers.base.timeout
+        if not (odom and clock.is_simulated()) or is_by_the_clock(odom.stamp, odom.skew, timeout):
+            return None
+        return (
+            f"{self.inputs['odom'].topic} is not stamped by the simulated time. For a real robot, unset "
+            "use_sim_time and base.clock."
+        )
 
     def lateness(self, stream: str) -> float:
         """Seconds by which depth's or the scan's stamps are too old on arrival; else 0, as for the others."""
@@ -142,7 +156,7 @@ class Sensors:
             fix = "Stop all but one, or set base.odom to a topic of its own."
             lacks.append(f"{odom.topic} has {len(odom.publishers)} publishers. {fix}")
         pending = self.switches.pending() if self.switches else []
-        lacks.append(clock.lack())
+        lacks.append(clock.lack() or self.wrong_clock())
         return [*filter(None, lacks), *(f"The latched state of {topic} has not come." for topic in pending)]
 
     def lack(self, stream: str) -> str | None:

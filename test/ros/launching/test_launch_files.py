@@ -254,3 +254,13 @@ def test_a_node_on_simulated_time_says_that_it_waits_for_the_clock(workspace):
         run.until_said("Waiting for /clock, since use_sim_time is set")
         press_ctrl_c(run)
         assert run.wait() == 0
+
+
+def test_a_robot_under_a_parents_use_sim_time_does_not_drive_a_real_base(workspace, tmp_path):
+    out, waits = tmp_path / "run", "start_timeout=3 safety.patience=120"
+    given = f"drivers='generic,realsense', goal='2,0', out='{out}', record='false', set='{waits}'"
+    parent = workspace.parent("SetParameter('use_sim_time', True)", f"include('robot', {given})")
+    with stand_in() as robot:
+        status, said = workspace.run("ros2", "launch", parent)
+        assert robot()["fastest"] == [0, 0]
+    assert (status, "for a real robot unset use_sim_time" in said) == (1, True), said
