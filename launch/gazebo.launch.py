@@ -32,7 +32,7 @@ ARGUMENTS = {
     "model": "A model's name; implies planner:=vlm",
     "base_url": "An OpenAI-compatible endpoint that serves the model",
     "seed": "The seed of the planner",
-    "namespace": "Of our nodes and their goals. The simulated robot's topics stay in /gazebo",
+    "namespace": "Of our nodes and their goals; gazebo unless given",
     "out": "The run folder",
     "record": "false starts no recorder, and writes no bags",
     "rviz": "true shows the run in RViz",
@@ -54,7 +54,12 @@ def generate_launch_description():
 def start(context, robot):
     scope = context.launch_configurations
     gazebo = simulator(scope)
-    chosen = {"drivers": scope["drivers"] or "gazebo", "set": f"start_timeout={LOADING} {scope['set']}"}
+    chosen = {
+        "drivers": scope["drivers"] or "gazebo",
+        # A goal is sent from another terminal, which reaches the network. No real robot may take it.
+        "namespace": scope["namespace"] or "gazebo",
+        "set": f"start_timeout={LOADING} {scope['set']}",
+    }
     # The robot comes first, since its settings are checked before anything starts.
     return [GroupAction([*discovery(), robot, *gazebo], launch_configurations=chosen)]
 

@@ -8,6 +8,7 @@ base:
   bumper: /gazebo/bumper
   bumper_release: 0.2  # A contact sensor speaks only while something touches it.
   tf: /tf
+  map: /map
   scan: {topic: /gazebo/scan, pose: {x: 0.12}}
   footprint: {radius: 0.25, height: 0.65}
   deck_height: 0.37  # The camera looks down on the shell and the lidar.

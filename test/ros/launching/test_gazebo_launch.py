@@ -22,10 +22,10 @@ LAYOUT = {
 NOTE = 'printf "%s\\n" "$@" > .note$$; mv .note$$ $(basename $0)'
 PROGRAMS = {
     "industrynav_ros/industrynav": f"cat > request; echo '{json.dumps(LAYOUT)}'",
-    "industrynav_ros/episode_node": "true",
+    "industrynav_ros/episode_node": "echo $ROS_AUTOMATIC_DISCOVERY_RANGE > .range; mv .range range",
     "ros_gz_sim/create": NOTE,
     # The bridge's end is the launch's, so it comes last.
-    "ros_gz_bridge/parameter_bridge": f"{NOTE}; until [ -e create -a -e gz ]; do sleep 0.05; done",
+    "ros_gz_bridge/parameter_bridge": f"{NOTE}; until [ -e create -a -e gz -a -e range ]; do sleep 0.1; done",
 }
 GZ_SIM = """
 from launch import LaunchDescription
@@ -57,6 +57,8 @@ def launch(prefix, *arguments, without=None):
     script = f'{sourcing}{paths} exec ros2 launch "$@"'
     words = ["bash", "-c", script, "bash", ROOT / "launch" / "gazebo.launch.py", *arguments]
     variables = environment({"ROS_LOG_DIR": os.fspath(prefix / "log"), "TMPDIR": os.fspath(prefix)})
+    variables["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"  # As sourcing ROS sets it. Nothing here uses DDS.
+    variables.pop("ROS_LOCALHOST_ONLY", None)
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "timeout": PATIENCE}
     return subprocess.run(words, env=variables, cwd=prefix, check=False, **options)
 
@@ -84,7 +86,8 @@ def test_gazebo_gets_the_world_and_the_robot_and_the_bridge_and_robot_get_their_
     assert parameters == {"ros__parameters": {"config_file": str(config / "bridge.yaml")}}
     assert all((config / name).is_file() for name in ("server.config", "robot.sdf", "bridge.yaml"))
     request = json.loads((tmp_path / "request").read_text())
-    assert (request["arguments"], request["pairs"][-1]) == ({"drivers": "gazebo", "goal": "2,0"}, "stride=1")
+    assert request["arguments"] == {"drivers": "gazebo", "namespace": "gazebo", "goal": "2,0"}
+    assert (request["pairs"][-1], (tmp_path / "range").read_text()) == ("stride=1", "LOCALHOST\n")
 
 
 @pytest.mark.parametrize(
