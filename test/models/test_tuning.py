@@ -23,26 +23,16 @@ from support.docs import ROOT
 from support.extras import skip_without
 from support.runs import quick
 from support.small_questions import block, sided, submitted, write_questions
+from support.tiny_model import write_tiny_model
 
 skip_without("peft", "torch", "transformers")
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("torch")]
-NAME = "HuggingFaceTB/SmolVLM-256M-Instruct"
 SMALL = {"image_size": 64, "upscale": False, "rank": 4, "alpha": 8, "batch_size": 2}
 
 
 @pytest.fixture(scope="module")
 def tiny(tmp_path_factory):
-    import torch
-    import transformers
-
-    folder, config = tmp_path_factory.mktemp("tiny"), transformers.AutoConfig.from_pretrained(NAME)
-    shape = {"hidden_size": 24, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 3}
-    config.vision_config.update(shape)
-    config.text_config.update(shape | {"head_dim": 8})
-    torch.manual_seed(0)
-    transformers.AutoModelForImageTextToText.from_config(config, dtype=torch.float32).save_pretrained(folder)
-    transformers.AutoProcessor.from_pretrained(NAME).save_pretrained(folder)
-    return str(folder)
+    return write_tiny_model(tmp_path_factory.mktemp("tiny"))
 
 
 @pytest.fixture

@@ -31,7 +31,11 @@ def test_each_is_asked_as_it_was_trained(stored_sample):
     assert (driver.agent.strategy, driver.agent.history) == ("arrows", 4)
     assert driver.prompt == (Path(__file__).parent / "0.2.0" / "demos" / "prompt.j2").read_text()
     (answerer,) = solvers(QaSettings(model=f"local:{adapters / 'answerer'}"))
-    assert (answerer.agent.wording, answerer.agent.depth, answerer.agent.image_size) == ("short", False, 64)
+    assert (answerer.agent.wording, answerer.agent.depth, answerer.agent.image_size) == (
+        "pointing",
+        False,
+        64,
+    )
 
 
 @pytest.mark.slow
