@@ -1,6 +1,6 @@
 """Accuracy of SmolVLM-256M on other worlds as `qa finetune` trains it, beside a constant answer.
 
-It takes about half an hour of one core, and the same command goes on after an interruption.
+It takes about 40 minutes of one core, and the same command goes on after an interruption.
 """
 
 import argparse

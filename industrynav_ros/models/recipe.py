@@ -32,7 +32,11 @@ class Example:
 
 
 class Recipe(Schema):
-    """The defaults teach a small model something in half an hour of one core."""
+    """The defaults teach a small model something in half an hour of one core.
+
+    A model first learns the form of an answer, and then stays at chance for hundreds of examples. With a
+    lower rate, a higher `beta2` or only its later layers adapted, SmolVLM-256M stayed there for longer.
+    """
 
     model: str = Field("HuggingFaceTB/SmolVLM-256M-Instruct", min_length=1, description="The base model.")
     steps: int = Field(1200, ge=1, le=10_000_000, description="Updates of the weights.")
