@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.files import user_path
 from industrynav_ros.navigation.planners.base import Planner
 from industrynav_ros.navigation.planners.learned.planner import LearnedPlanner
 from industrynav_ros.navigation.planners.user_code import import_planner_module, own_modules
@@ -76,8 +77,14 @@ def _as_loaded(name: str, file: Path) -> bytes:
     return loaded
 
 
-@cache
 def _load(name: str) -> _Loaded:
+    where = name.rpartition(":")[0]
+    return _load_once(name, user_path(where).resolve() if where.lower().endswith(".py") else None)
+
+
+@cache
+def _load_once(name: str, _file: Path | None) -> _Loaded:
+    """The file is part of the key, since a relative name means another one in another folder."""
     before = set(sys.modules)
     found = _find(name)
     modules = [base.__module__ for base in found.__mro__ if issubclass(base, Planner)]

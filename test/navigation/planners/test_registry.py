@@ -48,3 +48,15 @@ def test_a_folder_in_place_of_the_file_is_named(tmp_path):
     (tmp_path / "mine.py").mkdir()
     with pytest.raises(InputError, match=r"mine\.py: Is a directory"):
         planner_class(f"{tmp_path}/mine.py:Mine")
+
+
+def test_one_relative_name_gives_each_folders_own_planner(tmp_path, monkeypatch):
+    found = []
+    for word in ("forward", "stop"):
+        (folder := tmp_path / word).mkdir()
+        (folder / "same.py").write_text(
+            f"from industrynav_ros import Planner\nclass Same(Planner):\n    def decide(self, _): return {word!r}"
+        )
+        monkeypatch.chdir(folder)
+        found.append(planner_class("same.py:Same").decide(None, None))
+    assert found == ["forward", "stop"]
