@@ -2,10 +2,12 @@
 
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
-from industrynav_ros.control.stops import Safety
+from industrynav_ros.control.stops import Safety, Stop
+from industrynav_ros.robot.heartbeats import HeartbeatMonitor
 from industrynav_ros.ros.executables import Wiring
 from industrynav_ros.ros.graph import Graph, Row
 from industrynav_ros.ros.wheels import ros_environment
@@ -20,6 +22,7 @@ from industrynav_ros.ros.drivers.clock import instant_of
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.messaging.node_io import NodeIO
 from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, monitor_heartbeats
+from industrynav_ros.ros.robot.watchdog_node import Watchdog
 
 
 def node(name):
@@ -49,3 +52,10 @@ def test_a_message_counts_from_when_it_was_sent_and_never_from_the_future():
     late, early = (instant_of(time.time_ns() + shift * 10**9) for shift in (-1000, 1000))
     assert late < before - 900
     assert before <= early <= time.monotonic()
+
+
+@pytest.mark.parametrize("lack", [None, Stop.NO_BASE])
+def test_the_base_is_told_to_wait_for_a_brake_that_cannot_reach_the_motors(lack):
+    motors = SimpleNamespace(lack=lambda: lack)
+    heartbeats = HeartbeatMonitor([], "run", Safety(), time.monotonic())
+    assert Watchdog(motors, heartbeats, Safety(patience=600)).watch() is lack

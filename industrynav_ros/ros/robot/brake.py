@@ -114,8 +114,7 @@ def guard(descriptor: str, text: str) -> None:
         watchdog = Watchdog(motors, line.heartbeats, safety)
         with suppress(IndustryNavError):  # The node has hung for good. If it wakes, it finds us gone.
             while line.listen():
-                lack = motors.lack()
-                line.beat(False, watchdog.watch() or lack)
+                line.beat(False, watchdog.watch())
                 select.select([end], [], [], PERIOD)
     end_soon(0)
     node.destroy_node()

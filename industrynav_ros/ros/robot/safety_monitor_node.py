@@ -68,7 +68,7 @@ def run(io: NodeIO, settings: RobotSettings) -> None:
 
 class _MonitorNode:
     def __init__(self, ros: GraphIO, robot: Robot, motors: Motors) -> None:
-        self._ros, self._motors, self._robot = ros, motors, robot
+        self._ros, self._robot = ros, robot
         self._monitoring = Monitoring(ros.io, robot, STREAMS)
         self._monitor, self._sensors = self._monitoring.monitor, self._monitoring.sensors
         self._heartbeat = HeartbeatSender(ros, robot.safety)
@@ -142,7 +142,7 @@ class _MonitorNode:
 
     def _spin(self) -> Clearance:
         self._ros.spin_once(PERIOD)
-        braking = self._watchdog.watch()  # Before the slow work, during which no beat is heard.
+        stop = self._watchdog.watch()  # Before the slow work, during which no beat is heard.
         if small := self._monitoring.check_depth(self._say):
             facts = ViewFacts(small.view.intrinsics, small.view.mount, small.hazards)
             self._ros.publish(
@@ -152,8 +152,7 @@ class _MonitorNode:
                 self._note_mount()
         self._monitoring.check_scan()
         said = self._say()
-        self._motors.lack()
-        self._heartbeat.beat(stop=braking)
+        self._heartbeat.beat(stop=stop)
         show_stop(self._ros.io, said.stop)
         return said
 

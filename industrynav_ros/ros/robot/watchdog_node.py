@@ -33,7 +33,7 @@ class Watchdog:
         self._longest_pause, self._watched = max(safety.patience, safety.node_timeout), clock.now()
 
     def watch(self) -> Stop | None:
-        """Returns what the heartbeat must say, or base_node would drive on against the brake."""
+        """Returns what the heartbeat must say. The base then waits while we brake, or could not."""
         now, self._motors.skew = clock.now(), self._heartbeats.base.skew
         if now - self._watched > self._longest_pause:
             self._brake_after_pause(now - self._watched)
@@ -44,7 +44,8 @@ class Watchdog:
             self._sent = now
         if lost := self._heartbeats.given_up(now):
             raise node_lost(f"{' and '.join(lost)} fell silent.")
-        return Stop.NODE_LOST if is_braking else None
+        lack = self._motors.lack()
+        return Stop.NODE_LOST if is_braking else lack
 
     def _brake_after_pause(self, seconds: float) -> NoReturn:
         """Our own process stood still, as on a computer that slept. Anything may have happened since."""
@@ -64,6 +65,5 @@ def run(io: NodeIO, settings: RobotSettings) -> None:
         watchdog = Watchdog(motors, monitor_heartbeats(ros, robot.safety), robot.safety)
         while True:
             ros.spin_once(PERIOD)
-            lack = motors.lack()  # The base waits until we too can reach the motors.
-            heartbeat.beat(stop=(stop := watchdog.watch() or lack))
+            heartbeat.beat(stop=(stop := watchdog.watch()))
             show_stop(io, stop)
