@@ -54,9 +54,7 @@ def test_one_relative_name_gives_each_folders_own_planner(tmp_path, monkeypatch)
     found = []
     for word in ("forward", "stop"):
         (folder := tmp_path / word).mkdir()
-        (folder / "same.py").write_text(
-            f"from industrynav_ros import Planner\nclass Same(Planner):\n    def decide(self, _): return {word!r}"
-        )
+        (folder / "same.py").write_text(HEAD + DECIDE.replace("stop", word))
         monkeypatch.chdir(folder)
-        found.append(planner_class("same.py:Same").decide(None, None))
+        found.append(planner_class("same.py:Mine").decide(None, None))
     assert found == ["forward", "stop"]
