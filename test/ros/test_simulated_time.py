@@ -80,6 +80,7 @@ def test_with_use_sim_time_a_real_base_is_not_driven_by_somebodys_paused_simulat
     base = Stranger("/real")
     base.drivers.stream("odom", say.odometry())
     with base.beside("controller_node", "drivers:=generic,realsense", "use_sim_time:=true"):
+        base.await_health(1, "since use_sim_time is set")
         base.await_health(1, "No simulated time comes on /clock")
         base.drivers.stream("/clock", Clock(clock=Time(sec=7)))
         base.await_health(1, "/real/odom is not stamped by the simulated time")

@@ -58,4 +58,6 @@ class StandaloneIO(NodeIO):
         text = f"Waiting for {self.node.resolve_topic_name('/clock')}, since use_sim_time is set."
         if self._clockless_checks == _CLOCK_PATIENCE:
             log.warning("%s", text)
+        if health.level is Level.WARN:
+            text += f" {health.text}"
         return health if health.level is Level.ERROR else health._replace(level=Level.WARN, text=text)
