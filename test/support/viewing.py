@@ -15,7 +15,8 @@ def with_viewer(folder, *words):
     script.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{Path(__file__).parent}/viewer.py" "$@"\n')
     script.chmod(0o755)
     path = f"{folder}{os.pathsep}{os.environ['PATH']}"
-    run = command(*words, env={"PATH": path, "QT_QPA_PLATFORM": "offscreen", "VIEWER_LOG": str(log)})
+    variables = {"PATH": path, "QT_QPA_PLATFORM": "offscreen", "VIEWER_LOG": str(log)}
+    run = command(*words, env=variables, cold=True)  # The viewer is no fork, and must not start far behind.
     assert run.returncode == 0, run.stderr
     heard = defaultdict(list)
     for topic, what in map(json.loads, log.read_text().splitlines()):
