@@ -103,6 +103,7 @@ class Graph:
     scan: bool = False
     map: bool = False
     """Whether the simulator's frames come with these, in any row."""
+    rviz: bool = False
 
     @property
     def planner(self) -> bool:
@@ -218,4 +219,5 @@ def graph_of(plan: "NavigationPlan", on_a_robot: bool, folders: Mapping[str, obj
     settings = plan.settings
     driving = [row.settings for row in plan.rows if row.settings.is_continuous and not on_a_robot]
     scan, has_map = any(rules.scan for rules in driving), any(rules.map for rules in driving)
-    return Graph(rows, settings.record, settings.monitor != EXTERNAL, on_a_robot, scan=scan, map=has_map)
+    has_monitor = settings.monitor != EXTERNAL
+    return Graph(rows, settings.record, has_monitor, on_a_robot, scan=scan, map=has_map, rviz=settings.rviz)

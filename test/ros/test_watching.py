@@ -56,7 +56,7 @@ def test_watching_changes_neither_the_steps_nor_the_bag(plain, watched):
 def test_each_step_is_animated_on_tf_alone_and_the_crash_is_marked(watched):
     _, heard = watched
     glide = [links["base_link"] for links in heard["tf"]]
-    assert heard["odom"] in (PLACES, PLACES[1:])  # Nobody waits for a stranger.
+    assert heard["odom"] == PLACES
     assert glide == sorted(glide)
     assert all(any(near < x < far for x in glide) for near, far in pairwise(PLACES[:4]))
     assert heard["clock"] == sorted(set(heard["clock"]))

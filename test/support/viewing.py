@@ -16,7 +16,7 @@ def with_viewer(folder, *words):
     script.chmod(0o755)
     path = f"{folder}{os.pathsep}{os.environ['PATH']}"
     variables = {"PATH": path, "QT_QPA_PLATFORM": "offscreen", "VIEWER_LOG": str(log)}
-    run = command(*words, env=variables, cold=True)  # The viewer is no fork, and must not start far behind.
+    run = command(*words, env=variables)
     assert run.returncode == 0, run.stderr
     heard = defaultdict(list)
     for topic, what in map(json.loads, log.read_text().splitlines()):

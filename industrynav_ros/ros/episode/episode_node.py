@@ -17,7 +17,7 @@ from industrynav_ros.navigation.sequence import run_episode
 from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.ros.episode.costs import serve_campaign
 from industrynav_ros.ros.episode.external import await_monitor, await_planner
-from industrynav_ros.ros.episode.owner import await_viewer, planner_facts, planning_again, report
+from industrynav_ros.ros.episode.owner import planner_facts, planning_again, report
 from industrynav_ros.ros.episode.rig import GraphRig
 from industrynav_ros.ros.executables import SIMULATOR
 from industrynav_ros.ros.graph import graph_of
@@ -73,8 +73,6 @@ def _run_graph(ros: GraphIO, plan: NavigationPlan, campaign: EpisodeCampaign) ->
     serve_campaign(ros, campaign)
     renderer = convene(ros, planner_facts(plan.rows))[SIMULATOR].renderer
     timeout = plan.settings.action_timeout
-    if plan.settings.rviz:
-        await_viewer(ros)
     if not ros.graph.monitor:
         await_monitor(ros, timeout)
     stamp, has_external = 0, False

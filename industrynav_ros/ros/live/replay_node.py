@@ -11,7 +11,7 @@ from industrynav_ros.navigation.report.spectator import STORY, Spectator
 from industrynav_ros.robot.realtime.clock import RealTimeClock
 from industrynav_ros.ros.executables import ReplayParameters
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
-from industrynav_ros.ros.watch_node import NO_GOALS, SIMULATED, open_rviz
+from industrynav_ros.ros.rviz import NO_GOALS, SIMULATED, open_rviz
 
 log = logging.getLogger(__name__)
 

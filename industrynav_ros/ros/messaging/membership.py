@@ -15,6 +15,7 @@ from industrynav_ros.ros.graph import GRAPH, PRESENCE, Graph, Presence
 from industrynav_ros.ros.launching.layout import NODE_LOST
 from industrynav_ros.ros.messaging.graph_io import GraphIO, run_id
 from industrynav_ros.ros.messaging.node_io import NodeIO, countdown, node_names
+from industrynav_ros.ros.rviz import await_viewer
 
 START_PATIENCE = 120.0
 """Seconds for the other nodes to start and be found. DDS itself takes about one."""
@@ -117,6 +118,8 @@ class _Meeting:
             self._require_agreement(presence)
         names = {executable: self.present[executable].name for executable in ros.graph.nodes}
         ros.io.wait_for(lambda: [f"DDS to connect {topic}" for topic in ros.unmatched(names)], patience)
+        if ros.graph.rviz:
+            await_viewer(ros)
         ros.publish(0, [(PRESENCE, replace(self._own, is_connected=True))])
         ros.io.wait_for(lambda: self._absent(must_be_connected=True), patience)
 

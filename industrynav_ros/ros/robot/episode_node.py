@@ -24,7 +24,7 @@ from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.sensors import Sensors
 from industrynav_ros.ros.episode.costs import serve_campaign
 from industrynav_ros.ros.episode.external import await_monitor, await_planner
-from industrynav_ros.ros.episode.owner import await_viewer, planner_facts, planning_again, report
+from industrynav_ros.ros.episode.owner import planner_facts, planning_again, report
 from industrynav_ros.ros.episode.rig import EPISODE_PATIENCE, expecting
 from industrynav_ros.ros.graph import CAMERA, graph_of
 from industrynav_ros.ros.messaging.graph_io import GraphIO
@@ -66,8 +66,6 @@ def _run_mission(ros: GraphIO, settings: RobotSettings, robot: Robot, mission: M
     ros.listen(CAMERA, lambda _, mount: mission.note_camera(mount))
     while not mission.camera():
         ros.spin_once(_POLL)
-    if settings.rviz:
-        await_viewer(ros)
     if not ros.graph.monitor:
         await_monitor(ros, settings.action_timeout)
     if not ros.graph.planner:
