@@ -19,6 +19,7 @@ from industrynav_ros.ros.wheels import NAV2_MSGS, ros_environment
 GET_ROS = f"Source a ROS 2 install, or take ROS from wheels. {how_to_add('ros')}"
 DISCOVERY_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+_BEYOND_THE_RANGE = ("ROS_STATIC_PEERS", "ROS_LOCALHOST_ONLY")
 _PROFILES = {
     SIMULATOR: "fastdds_large_frames.xml",
     REPLAY: "fastdds_large_frames.xml",
@@ -86,6 +87,26 @@ def adopt_environment(executable: str) -> None:
     os.environ.update(wanted)
 
 
+def avoid_shared_memory() -> None:
+    """For a process that stops the motors. Call it before `rclpy.init`.
+
+    A process that is killed as it writes to Fast DDS's shared memory leaves the receiver's port locked. The
+    next to write there waits for a second or more, and may lose its message. UDP has no such lock.
+    """
+    from rclpy.utilities import get_rmw_implementation_identifier
+
+    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
+    profiles = [Path(os.environ[name]) for name in _PROFILE_VARIABLES if os.environ.get(name)]
+    profiles += Path().glob("DEFAULT_FAST*_PROFILES.xml")
+    is_ours_to_set = all(profile.parent == Path(__file__).parent for profile in profiles)
+    is_local = os.environ.get(DISCOVERY_RANGE) == "LOCALHOST" and not any(
+        map(os.environ.get, _BEYOND_THE_RANGE)
+    )
+    if is_local and is_ours_to_set and get_rmw_implementation_identifier().startswith("rmw_fastrtps"):
+        os.environ[DISCOVERY_RANGE] = "SYSTEM_DEFAULT"
+        os.environ.update(_our_profile("fastdds_local_udp.xml"))
+
+
 def warn_if_on_the_network() -> None:
     """Warn if a simulation reaches the network. On Humble, keeping it local would cut off the user's RViz."""
     environment = node_environment(SIMULATOR, is_simulated=True)
@@ -113,8 +134,10 @@ def without_type_lookup() -> dict[str, str]:
 
 def _profile(file: str) -> dict[str, str]:
     """The variable that selects one of our Fast DDS profiles, unless the user has set their own."""
-    if any(os.environ.get(name) for name in _PROFILE_VARIABLES):
-        return {}
+    return {} if any(os.environ.get(name) for name in _PROFILE_VARIABLES) else _our_profile(file)
+
+
+def _our_profile(file: str) -> dict[str, str]:
     return {_PROFILE_VARIABLES[_has_fast_dds_3()]: str(Path(__file__).with_name(file))}
 
 

@@ -13,10 +13,11 @@ from typing import Any
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.text import one_line
 from industrynav_ros.robot.drivers import load_drivers, resolve
+from industrynav_ros.robot.heartbeats import BASE
 from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.ros import process
-from industrynav_ros.ros.environment import adopt_environment
-from industrynav_ros.ros.executables import DOCTOR, EXECUTABLES, SEQUENCER, mode_of
+from industrynav_ros.ros.environment import adopt_environment, avoid_shared_memory
+from industrynav_ros.ros.executables import DOCTOR, EXECUTABLES, SEQUENCER, WATCHDOG, mode_of
 from industrynav_ros.ros.launching.layout import SETTINGS
 from industrynav_ros.ros.parameters import declarations, own_overrides, read_parameters
 
@@ -65,6 +66,8 @@ def _start_ros(executable: str, later: ExitStack) -> Any:
     from rclpy.node import Node
     from rclpy.signals import SignalHandlerOptions
 
+    if executable in (BASE, WATCHDOG):
+        avoid_shared_memory()
     try:
         rclpy.init(args=sys.argv, signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from industrynav_ros.ros.environment import node_environment
+from industrynav_ros.ros.environment import avoid_shared_memory, node_environment
 from support.runs import PATIENCE, needs_ros
 
 pytestmark = [pytest.mark.slow, needs_ros]
@@ -82,3 +82,16 @@ def test_the_users_own_profile_comes_first_from_their_folder_or_their_variable(t
     assert looks_types_up(robot_environment(), tmp_path)
     monkeypatch.setenv("FASTDDS_DEFAULT_PROFILES_FILE", str(profile.rename(tmp_path / "mine.xml")))
     assert looks_types_up(node_environment("sim_node", is_simulated=True), tmp_path)
+
+
+@pytest.mark.parametrize("own", [None, "ROS_STATIC_PEERS", *VARIABLES, "DEFAULT_FASTDDS_PROFILES.xml"])
+def test_a_brake_keeps_the_range_localhost_where_our_profile_cannot_stand_for_it(own, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"})
+    if own:
+        os.environ[own] = "mine"
+        Path(own).touch()
+    avoid_shared_memory()
+    assert os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] == ("LOCALHOST" if own else "SYSTEM_DEFAULT")
+    assert any("local_udp" in os.environ.get(name, "") for name in VARIABLES) == (not own)
+    assert os.environ["FASTDDS_BUILTIN_TRANSPORTS"] == "UDPv4"

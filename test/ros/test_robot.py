@@ -26,6 +26,7 @@ from support.runs import (
     lines,
     needs_ros,
     nodes_of,
+    shared_memory_of,
     stored,
     wait_until,
 )
@@ -136,6 +137,8 @@ class TestKilling:
     def test_sigkill_leaves_the_robot_standing_and_no_process_behind(self, corridor, tmp_path, victims):
         with robot_run(tmp_path, "--namespace", "doomed", "--goal", "60,0", *LONG_STRIDES) as run:
             before, nodes = corridor.until_under_way(), nodes_of(run.process)
+            off_shared_memory = {name for name, node in nodes.items() if not shared_memory_of(node)}
+            assert off_shared_memory == {"base_node", "watchdog_node"}  # Whose locks a victim may hold.
             for victim in victims.split():
                 kill_outright(nodes[victim]) if victim in nodes else run.process.kill()
             status = run.wait()

@@ -21,6 +21,7 @@ from industrynav_ros.robot.drivers import BaseDriver
 from industrynav_ros.robot.gate import PERIOD
 from industrynav_ros.robot.heartbeats import BASE, HeartbeatMonitor
 from industrynav_ros.ros.drivers.cmd_vel import Motors
+from industrynav_ros.ros.environment import avoid_shared_memory
 from industrynav_ros.ros.messaging.node_io import NodeIO
 from industrynav_ros.ros.process import end_soon, ignore_signals
 from industrynav_ros.ros.robot.watchdog_node import Watchdog
@@ -105,6 +106,7 @@ def guard(descriptor: str, text: str) -> None:
 
     end, facts = socket.socket(fileno=int(descriptor)), json.loads(text)
     ignore_signals()  # It leaves when the node has, and no sooner.
+    avoid_shared_memory()
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node(facts["name"], namespace=facts["namespace"], start_parameter_services=False)
     safety = validate(Safety, facts["safety"], "safety")
