@@ -22,7 +22,7 @@ def drive_robot(config: str | Path | None = None, **settings: Any) -> Evaluation
         **settings: Any robot setting, such as `drivers="turtlebot4"` or `goal`. They override the file.
 
     Returns:
-        The run folder `out`, its `summary`, and the `problem` that ended the run early, if any did.
+        The run folder `out`, its `summary`, and the `problem` that kept the robot from its goal, if any did.
 
     Raises:
         InputError: A setting or a driver file is wrong, or ROS is missing.

@@ -25,7 +25,10 @@ log = logging.getLogger(__name__)
     "--drivers", metavar="NAME_OR_FILE,...", help="A base and a camera, as in turtlebot4,realsense."
 )
 @click.option(
-    "--goal", metavar="X,Y", help="Where to go, in metres.  [default: each goal from RViz's goal tool]"
+    "--goal",
+    metavar="X,Y",
+    help="Where to go, in metres. It exits with 1 if the robot does not get there.  "
+    "[default: each goal from RViz's goal tool]",
 )
 @click.option(
     "--goal-frame",
@@ -67,7 +70,8 @@ def robot_command(config: str | None, pairs: tuple[str, ...], as_json: bool, **g
         log.info("No model is named, so the built-in navigator drives. It needs no key.")
     with redirect_stdout(sys.stderr):
         evaluation = drive(settings)
-    if as_json or evaluation.summary.episodes:
+    # A dry run never moves, so a table would show it as a failure.
+    if as_json or (evaluation.summary.episodes and not settings.dry_run):
         print_summary(evaluation.summary, as_json)
     log.info("Results are in %s", evaluation.out)
     if evaluation.problem:

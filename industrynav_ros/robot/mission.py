@@ -24,7 +24,7 @@ from industrynav_ros.harness.summary import status_after
 from industrynav_ros.models.connect import check
 from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
 from industrynav_ros.navigation.metrics import succeeded
-from industrynav_ros.navigation.outcomes import outcome_of
+from industrynav_ros.navigation.outcomes import UNJUDGED, outcome_of
 from industrynav_ros.navigation.plan import NavigationPlan, instruction_refusal, plan_rows
 from industrynav_ros.navigation.planners.prompt import prompt_source
 from industrynav_ros.navigation.protocol import with_budget
@@ -48,6 +48,8 @@ class Mission(EpisodeCampaign):
         self.begun: list[EpisodeJob] = []
         self._camera: Mount | None = None
         self._last = CaseEnding("arrival")
+        self._failure = ""
+        """Why the last episode did not reach its goal; empty if it did, or was a dry run."""
         # What ended episodes gave. To read them all again would start each goal later than the last.
         self._results: Sequence[EpisodeResult] = ()
         self._collisions: dict[str, list[tuple[str, Pose]]] = {}
@@ -103,7 +105,11 @@ class Mission(EpisodeCampaign):
         self._last, attempt = ending, self._run.episode(key[1]).attempt()
         self._write_progress()
         outcome = outcome_of(attempt) if attempt and ending.is_scored else "not scored"
-        if attempt and attempt.episode.goal and attempt.episode.localized is False:
+        is_done = outcome in ("success", UNJUDGED) or self._robot.dry_run
+        self._failure = failure_of(attempt, None) if attempt and not is_done else ""
+        if self._robot.dry_run and ending.reason == "budget":
+            outcome = "the dry run is over, and report.html shows what the robot saw and decided"
+        elif attempt and attempt.episode.goal and attempt.episode.localized is False:
             outcome += ", by odometry alone"
         log.info("%s: %s. %s", key[1], outcome, ending.message)
 
@@ -115,9 +121,9 @@ class Mission(EpisodeCampaign):
         return [hit for hits in self._collisions.values() for hit in hits]
 
     def problem(self, out: Path) -> IndustryNavError | None:
-        """Why the last episode was broken off. An InputError if the user must change something."""
+        """Why the last episode failed. An InputError if the user must change something."""
         if self._last.is_scored and self._last.reason != "safety":
-            return None
+            return IndustryNavError(self._failure) if self._failure else None
         advice = f" Start again with --out {out}, so that the robot keeps away from what it hit."
         message = self._last.message + (advice if self.collisions() else "")
         return (InputError if self._faults else IndustryNavError)(message)
@@ -194,7 +200,7 @@ def ending_by(stop: Stop, has_steps: bool) -> Ending:
 
 
 def failure_of(attempt: Attempt, heading: float | None) -> str:
-    """Why an episode has not reached its goal, as an action's client is told; empty if it has."""
+    """Why an episode has not reached its goal, as its sender is told; empty if it has."""
     if attempt.ending.is_scored and succeeded(attempt):
         return heading_failure(heading, attempt.steps[-1].pose_after, attempt.steps[-1].stop)
     if attempt.ending.reason == "budget":

@@ -46,6 +46,7 @@ _OPTIONS = {
     r"industrynav (eval|replay) .*--rviz": "--real-time-factor 50",
     r"industrynav robot --drivers (\S+)": r"--drivers \1,small/patient.yaml --set safety.node_timeout=5"
     " --set safety.patience=60 --set start_timeout=120 --set max_steps=1 --set stride=0.1",
+    r"industrynav robot --drivers sim .*--goal 2,0": "--set goal_radius=1.95 --set max_steps=100",
     r"industrynav (sim|serve)\b": "--world small/yard.yaml",
     r"industrynav sim\b": "--set width=160 --set height=120 --set camera_rate=5",
     r"industrynav sim --vehicle": "--paused",
