@@ -84,5 +84,6 @@ COMMAND = Control("command", ("std_msgs/String",))
 GOAL_POSE = Control("goal_pose", ("geometry_msgs/PoseStamped",))
 NAVIGATE_TO_POSE = "navigate_to_pose"
 """The action that takes the same goals, and answers them."""
+INSTRUCTION = Control("instruction", ("std_msgs/String",))
 PAUSE = Control("pause", ("std_srvs/Empty",))
 RESUME = Control("resume", ("std_srvs/Empty",))

@@ -35,7 +35,7 @@ def parse(line):
             command, rest = subcommand(rest)
             command.make_context(None, rest)
         case ["ros2", "launch", "industrynav_ros", name, *rest]:
-            known = {*launch_arguments(name), "params_file", "use_sim_time", "--show-args"}
+            known = {*launch_arguments(name), "--show-args"}
             assert {word.partition(":=")[0] for word in rest} <= known
         case [".venv/bin/python" | ".venv/bin/pytest", path, *rest]:
             source = (ROOT / path / "__main__.py" if (ROOT / path).is_dir() else ROOT / path).read_text()

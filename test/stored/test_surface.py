@@ -18,6 +18,7 @@ LOOK_UP = {
     "commands": surface.commands,
     "launch arguments": surface.launch_arguments,
     "settings": surface.settings,
+    "parameters": surface.parameters,
     "names": surface.names,
     "topics": surface.topic,
     "routes": surface.routes,
@@ -115,7 +116,8 @@ def test_a_pose_and_a_goal_unpack_in_the_documented_order():
 
 
 @pytest.mark.parametrize(
-    "section", ["signatures", "attributes", "readings", "settings", "names", "topics", "templates"]
+    "section",
+    ["signatures", "attributes", "readings", "settings", "parameters", "names", "topics", "templates"],
 )
 def test_nothing_is_pinned_that_the_manual_does_not_show(section):
     """Flags and launch arguments are shown by `--help` and `--show-args`."""

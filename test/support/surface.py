@@ -33,6 +33,7 @@ from industrynav_ros.robot.realtime import base as live
 from industrynav_ros.robot.realtime import vehicle
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.settings import RobotSettings
+from industrynav_ros.ros.executables import EXECUTABLES, Wiring
 from support.docs import ROOT
 
 SETTINGS = {
@@ -106,8 +107,21 @@ def commands(line):
 
 def launch_arguments(file):
     """Read, not run, since `launch` may not be installed."""
-    tree = ast.parse((ROOT / "launch" / file).read_text())
-    return next(ast.literal_eval(line.value) for line in tree.body if isinstance(line, ast.Assign))
+    paths = [ROOT / "launch" / file]
+    if "describe(" in paths[0].read_text():  # That adds arguments of its own.
+        paths.append(ROOT / "industrynav_ros" / "ros" / "launching" / "actions.py")
+    for path in paths:
+        values = [line.value for line in ast.parse(path.read_text()).body if isinstance(line, ast.Assign)]
+        yield from ast.literal_eval(next(value for value in values if isinstance(value, ast.Dict)))
+
+
+def parameters(node):
+    executable, mode = node.split()
+    program = EXECUTABLES[executable][mode]
+    return [
+        *Wiring.model_fields,
+        *(key for key in _keys(program.schema) if key.split(".")[0] in program.keys),
+    ]
 
 
 def settings(command):
@@ -132,6 +146,7 @@ def names(kind):
         "--planner": lambda: registry.NAMES,
         "--world": lambda: [world.name for world in industrynav_ros.list_worlds()],
         "IndustryNav-v0 observation": lambda: gymnasium.make("IndustryNav-v0", worlds=1).observation_space,
+        "action": lambda: [controls.NAVIGATE_TO_POSE],
         "metric": lambda: METRICS,
         "environment variable": _quoted_capitals,
     }[kind]()

@@ -14,7 +14,7 @@ from std_msgs.msg import String
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose, is_near
 from industrynav_ros.messages.spatial import frame_of, planar_pose
-from industrynav_ros.messages.topic import GOAL_POSE, NAVIGATE_TO_POSE
+from industrynav_ros.messages.topic import GOAL_POSE, INSTRUCTION, NAVIGATE_TO_POSE
 from industrynav_ros.robot.goal import (
     CANCELLED,
     REPEAT_PAUSE,
@@ -29,7 +29,6 @@ from industrynav_ros.ros.messaging.node_io import NodeIO, steady_timer
 from industrynav_ros.ros.messaging.types import navigate_to_pose_type
 
 log = logging.getLogger(__name__)
-INSTRUCTION = "instruction"
 _POLL, _FEEDBACK_PERIOD, _FAREWELL = 0.05, 0.2, 0.3
 _UNKNOWN_ERROR = 9000
 """Nav2's code for a failure that has none of its own."""
@@ -107,7 +106,8 @@ class GoalServer:
             except InputError as error:
                 log.warning("The instruction is dropped. %s", error)
 
-        name = self._io.node.create_subscription(String, INSTRUCTION, on_text, 1).topic_name  # Volatile too.
+        # Volatile too.
+        name = self._io.node.create_subscription(String, INSTRUCTION.name, on_text, 1).topic_name
         self.names += "" if refusal else f", or an instruction on {name}"
 
     def take(self) -> Goal | None:
