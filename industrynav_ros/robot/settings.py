@@ -70,9 +70,11 @@ class RobotSettings(Agent):
 
     @model_validator(mode="before")
     @classmethod
-    def _limits_are_elsewhere(cls, data: Any) -> Any:
-        if isinstance(data, dict) and (keys := sorted(data.keys() & Limits.model_fields.keys())):
-            raise ValueError(f"Set base.limits.{keys[0]} in a driver file, and name that last in --drivers.")
+    def _drivers_keys_are_elsewhere(cls, data: Any) -> Any:
+        names = {key: f"base.limits.{key}" for key in Limits.model_fields}
+        names |= {section: f"the keys of `{section}`" for section in ("base", "camera")}
+        if isinstance(data, dict) and (keys := sorted(data.keys() & names.keys())):
+            raise ValueError(f"Set {names[keys[0]]} in a driver file, and name that last in --drivers.")
         return data
 
     @model_validator(mode="after")

@@ -116,8 +116,9 @@ def test_a_stock_turtlebot_is_told_how_to_get_depth_and_its_bumper(reports):
 
 def test_a_forgotten_namespace_and_a_wrong_domain_are_found(reports):
     assert_says(reports["lost"], ("FAIL Odom", "--namespace /good"), ("FAIL Depth", "--namespace /good"))
+    assert_says(reports["lost"], ("FAIL Odom", "if all the robot's topics lie there", "else set base.odom"))
     assert_says(reports["lost"], ("warn Scan", "Set base.scan to /good/scan"))
-    assert_says(reports["alone"], ("FAIL Graph", "ROS_DOMAIN_ID"))
+    assert_says(reports["alone"], ("FAIL Graph", "release of ROS 2", "ROS_DOMAIN_ID"))
 
 
 @pytest.mark.parametrize(

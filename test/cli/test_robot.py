@@ -21,6 +21,8 @@ from support.runs import needs_ros, quick
         ({"top_down": True}, "no top-down view"),
         ({"gap": 1}, "safety.gap"),
         ({"speed": 1}, "base.limits.speed"),
+        ({"base.clock": "/sim/clock"}, "keys of `base` in a driver file"),
+        ({"camera": {"min_range": 1}}, "keys of `camera` in a driver file"),
         ({"safety.gap": 0}, "greater than"),
     ],
 )

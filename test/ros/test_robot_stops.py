@@ -41,6 +41,7 @@ def test_the_bases_own_stop_outlasts_the_run_that_set_it_and_no_later_run_releas
             robot.until_under_way()
             robot(estop=True)
             assert run.wait() == 1
+        assert "A true on /estop is the emergency stop." in run.said
         stopped = robot(estop=False)
         assert stop_requests(stopped) == [True]
         with robot_run(tmp_path, *words, drivers=FORBEARING) as run:
@@ -78,7 +79,7 @@ def test_a_bump_ends_the_episode_and_a_later_start_does_not_drive_at_that_place(
         assert "Stopped by bumper" in run.said
         assert f"Start again with --out {out}" in run.said
         with robot_run(tmp_path, *words, drivers=FORBEARING) as run:
-            run.wait()
+            assert run.wait() == 1
         assert "Stopped by past_contact" in run.said
         assert math.dist(robot()["pose"][:2], bumped["pose"][:2]) < 0.01
     last = lines(out, "robot-g1-r1")[-1]

@@ -153,7 +153,7 @@ def check_network(survey: TopicSurvey) -> Diagnostic:
 
 
 def _likely_fix() -> str:
-    fix = "Start the drivers, and use the robot's ROS_DOMAIN_ID and RMW_IMPLEMENTATION."
+    fix = "Start the drivers, and use the robot's release of ROS 2, ROS_DOMAIN_ID and RMW_IMPLEMENTATION."
     if os.environ.get("ROS_DISCOVERY_SERVER"):
         return f"{fix} With a discovery server, also set ROS_SUPER_CLIENT=True."
     for name in ("ROS_LOCALHOST_ONLY", "ROS_AUTOMATIC_DISCOVERY_RANGE"):

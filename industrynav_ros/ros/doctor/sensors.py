@@ -66,7 +66,9 @@ def _absence(survey: TopicSurvey, name: str) -> str:
     tail = topic.removeprefix(survey.node.get_namespace().rstrip("/"))
     if moved := [other for other in fitting if other.endswith(tail) and other != topic]:
         homes = " or ".join(f"--namespace {other.removesuffix(tail) or '/'}" for other in moved[:SHOWN])
-        return f"{lack} Found {', '.join(moved[:SHOWN])}: give {homes}, or set {_KEYS[name]}."
+        # A prefix may be one node's alone, as that of ros2_control's /diff_drive_controller/odom is.
+        fix = f"give {homes} if all the robot's topics lie there, and else set {_KEYS[name]}"
+        return f"{lack} Found {', '.join(moved[:SHOWN])}: {fix}."
     nearest = difflib.get_close_matches(topic, [other for other in fitting if _may_be(name, other)], 100, 0)
     hint = survey.drivers.camera.hint if name in ("depth", "color") else ""
     return f"{lack} {survey.offer(_KEYS[name], nearest)} {hint}".rstrip()

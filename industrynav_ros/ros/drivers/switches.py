@@ -68,8 +68,9 @@ READERS: dict[str, tuple[str, Callable[[Any], set[str]]]] = {
 }
 NO_CREATE_MSGS = (
     "irobot_create_msgs is not installed, so the base's bumper, cliff sensors, dock and emergency stop "
-    "cannot be used, and the robot will not drive. Source a ROS 2 that has it: "
-    "sudo apt install ros-$ROS_DISTRO-irobot-create-msgs."
+    "cannot be used, and the robot will not drive. ROS from pip lacks it. Source the release of ROS 2 that "
+    "the robot runs, run `sudo apt install ros-$ROS_DISTRO-irobot-create-msgs`, and start again in that "
+    "terminal: by scripts/industrynav, or from an install without the extra `ros`."
 )
 
 

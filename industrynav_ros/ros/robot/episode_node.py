@@ -47,6 +47,9 @@ def run(io: NodeIO, settings: RobotSettings) -> None:
 
     def drive(mission: Mission) -> None:
         io.output(mission.path)
+        if (estop := robot.drivers.base.estop) and not robot.dry_run:
+            # A namespace or a remapping moves it, and a stop on another topic fails in silence.
+            log.info("A true on %s is the emergency stop.", io.node.resolve_topic_name(estop))
         ros = GraphIO(io, graph_of(plan, on_a_robot=True, folders={plan.rows[0].label: mission.path}))
         with announced([ros]):
             try:
