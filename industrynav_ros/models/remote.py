@@ -11,7 +11,7 @@ from industrynav_ros.models.backend import Reply, Request, Reservation, ServedBy
 from industrynav_ros.models.completions import read_completion, unfinished, write_messages, write_tools
 from industrynav_ros.models.credentials import filled, shown_body
 from industrynav_ros.models.endpoint import Endpoint
-from industrynav_ros.models.errors import ClosedError, Recovery, RequestError
+from industrynav_ros.models.errors import FREE, ClosedError, Recovery, RequestError
 from industrynav_ros.models.llama_cpp import LlamaCppCheck
 from industrynav_ros.models.ollama import overflow
 from industrynav_ros.models.request_options import Decoding, Routing
@@ -37,6 +37,9 @@ class _Call:
     waiting_since: float
     """Moved forward by the waits that the cost limit or the service asked for."""
     failures: int = 0
+    refusals: int = 0
+    """Those of the failures in which a busy service turned it away, and did no work."""
+    refused_at: float = math.inf
 
 
 class RemoteBackend:
@@ -87,11 +90,20 @@ class RemoteBackend:
                     return replace(outcome, options=shown_body(options), adaptations=adaptations)
                 if outcome.recovery is Recovery.REROUTE or self._decoding.adapt(options, outcome):
                     continue  # The next request differs, so this counts as no failure.
-                call.failures += 1
+                self._count_failure(call, outcome)
                 # While the slot is held, so that no queued request follows a fatal error.
                 self._give_up_if_hopeless(outcome, call.failures, row)
             self._prepare_retry(call, outcome)
             raise outcome
+
+    def _count_failure(self, call: _Call, failure: RequestError) -> None:
+        """A call that is turned away while others get replies is only queueing, and keeps its retries."""
+        call.failures += 1
+        if failure.overload and failure.bill == FREE:
+            if self._last_reply > call.refused_at:
+                call.failures, call.refusals = call.failures - call.refusals, 0
+            call.refusals += 1
+            call.refused_at = self._transport.clock.now()
 
     def _reserve(self, call: _Call) -> tuple[Reservation, ServedBy]:
         """Wait until the cost limit has room for one more request."""

@@ -102,6 +102,20 @@ def test_retry_after_is_honoured_as_seconds_or_a_date(server, models, waits, hea
     assert waits == [seconds]
 
 
+@pytest.mark.parametrize(("status", "is_queueing"), [(429, True), (504, False)])
+def test_a_call_that_loses_a_rate_limit_to_our_others_keeps_its_retries(
+    server, models, monkeypatch, status, is_queueing
+):
+    backend = models.backend(retries=1)
+    monkeypatch.setattr(Throttle, "wait", lambda *_: models.episode(backend).ask("Another episode"))
+    server.script = [error(status, "Busy"), says("its reply")] * 4 + [says("at last")]
+    if is_queueing:
+        assert models.episode(backend).ask("Hello").answer == "at last"
+    else:  # That may be billed, so the estimate's ceiling counts on the retries.
+        with pytest.raises(OutageError, match="Gave up at try 2"):
+            models.episode(backend).ask("Hello")
+
+
 def test_a_wait_of_hours_stops_the_model_and_says_how_long(server, models):
     server.script = [error(429, "Busy", {"Retry-After": "7200"})]
     with pytest.raises(InputError, match="wait of 7200 s"):
