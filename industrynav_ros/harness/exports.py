@@ -174,6 +174,8 @@ _LATEX = {
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
     '"': "''",
+    "\N{LEFT DOUBLE QUOTATION MARK}": "``",
+    "\N{RIGHT DOUBLE QUOTATION MARK}": "''",
     "\N{EN DASH}": "--",
     "\N{EM DASH}": "---",
     "\N{MINUS SIGN}": "$-$",
@@ -199,7 +201,8 @@ def markdown(text: str) -> str:
 
 def latex(text: str) -> str:
     """Plain ASCII, which every engine sets. A character that pdfLaTeX would stop at is shown by its code."""
-    return "{}".join("".join(map(_latex_character, part)) for part in re.split("(?<=-)(?=-)", one_line(text)))
+    text = re.sub(r'(?<![^\s(\[{])"', "\N{LEFT DOUBLE QUOTATION MARK}", one_line(text))
+    return "{}".join("".join(map(_latex_character, part)) for part in re.split("(?<=-)(?=-)", text))
 
 
 def _latex_character(character: str) -> str:

@@ -132,7 +132,9 @@ def _check_replies(stored: StoredEpisode, episode: Episode) -> None:
 def _tell_rules(row: Row) -> None:
     """A run under easier rules verifies too, so the reader is told of them."""
     preset = row.protocol.preset
-    usual = dict(leaves(Protocol(preset=preset).model_dump(mode="json")))
+    defaults = Protocol(preset=preset)
+    # A dump leaves the conditions out unless one is in force, and then has them all.
+    usual = dict(leaves(defaults.model_dump(mode="json") | {"conditions": defaults.conditions.model_dump()}))
     own = leaves(row.protocol.model_dump(mode="json"))
     changed = [f"{key}={json.dumps(value)}" for key, value in own if value != usual.get(key)]
     exceptions = f", but for {', '.join(changed)}" if changed else ""

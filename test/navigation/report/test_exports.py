@@ -61,6 +61,10 @@ def test_commands_stay_text_in_latex():
     assert latex(r"\input{a} 5% x_1 --é") == r"\textbackslash{}input\{a\} 5\% x\_1 -{}-\'{e}"
 
 
+def test_quotation_marks_open_and_close_in_latex():
+    assert latex('{"gap": "a"} \u201cb\u201d') == r"\{``gap'': ``a''\} ``b''"
+
+
 @pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex")
 def test_the_latex_compiles_and_prints_a_label_as_it_was_written(runs, tmp_path):
     body = export_report(runs, "latex") + export_report(runs, "methods-latex")

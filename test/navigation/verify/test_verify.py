@@ -236,6 +236,13 @@ def test_the_rules_that_differ_from_the_defaults_are_named(copy_of):
     assert told in verify(copy_of("greedy")).checked
 
 
+def test_only_the_conditions_in_force_are_named(yard, tmp_path):
+    settings = {"planner": "greedy", "max_steps": 1, "limit": 1, "record": False}
+    quick(yard, tmp_path, conditions={"drift": 0.002}, **settings)
+    (rules,) = [line for line in verify(tmp_path).checked if "Its rules" in line]
+    assert rules.endswith("max_steps=1, image_size=64, conditions.drift=0.002.")
+
+
 def test_a_world_with_a_shipped_name_must_be_the_shipped_one(yard, tmp_path):
     (easy := tmp_path / "easy.yaml").write_text(yard.read_text().replace("name: yard", "name: cross_dock"))
     quick(easy, tmp_path / "run", planner="greedy", max_steps=1, limit=1, record=False)
