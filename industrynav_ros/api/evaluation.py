@@ -15,9 +15,10 @@ from industrynav_ros.harness.plan import Evaluation
 from industrynav_ros.models.connect import check
 from industrynav_ros.models.endpoint import MissingKeyError
 from industrynav_ros.navigation.estimate import Estimate, estimate_plan, refuse_dear_sweep
+from industrynav_ros.navigation.parallel import WHOLE_SUITE, runs_all_at_once, uses_topics
 from industrynav_ros.navigation.plan import NavigationPlan, make_plan
 from industrynav_ros.navigation.planners.registry import EXTERNAL
-from industrynav_ros.navigation.settings import Settings, load_settings
+from industrynav_ros.navigation.settings import MAX_GRAPHS, Settings, load_settings
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +62,9 @@ def prepare(settings: Settings, to_run: bool = True) -> NavigationPlan:
     for row in plan.rows:
         with suppress(*(() if to_run else (MissingKeyError,))):
             check(row.agent)
-    engine = _engine(settings, needs_ros=plan.scores_a_stack)
+    if runs_all_at_once(plan):
+        plan = replace(plan, settings=plan.settings.model_copy(update={"parallel": WHOLE_SUITE}))
+    engine = _engine(plan)
     planners = {row.agent.planner for row in plan.rows}
     if EXTERNAL in planners and engine != "ros":
         raise InputError("An external planner is a ROS node, so it needs --engine ros.")
@@ -81,8 +84,6 @@ def forecast(plan: NavigationPlan) -> Estimate:
     """The estimate of a prepared plan, with as many episodes at once as its engine runs."""
     if plan.settings.engine != "ros":
         return estimate_plan(plan, plan.settings.parallel)
-    from industrynav_ros.ros.launching.layouts import MAX_GRAPHS
-
     return estimate_plan(plan, min(plan.settings.parallel, MAX_GRAPHS))
 
 
@@ -103,9 +104,12 @@ def execute(
     )
 
 
-def _engine(settings: Settings, needs_ros: bool) -> str:
+def _engine(plan: NavigationPlan) -> str:
+    settings, needs_ros = plan.settings, plan.scores_a_stack
     if settings.engine in ("local", "dask"):
         return settings.engine
+    if settings.engine is None and settings.parallel > MAX_GRAPHS and not uses_topics(plan):
+        return "local"
     from industrynav_ros.ros.environment import GET_ROS, require_ros, ros_is_available
 
     if settings.engine or needs_ros or ros_is_available():

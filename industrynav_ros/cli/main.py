@@ -11,7 +11,7 @@ import click
 from industrynav_ros import __version__
 from industrynav_ros.cli.foreign_code import early_exit_fails, end_soon, private_stdout
 from industrynav_ros.cli.options import add_completion
-from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.errors import IndustryNavError, unknown
 from industrynav_ros.core.terminal import tolerate_lost_stderr
 from industrynav_ros.core.text import printable
 
@@ -40,6 +40,13 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(unknown("command", args[0], _COMMANDS.keys() - {"layout"}))
+        return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
@@ -98,6 +105,9 @@ def _run() -> int:
         return int(industrynav(prog_name="industrynav", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
+        if isinstance(error, click.NoSuchOption) and _takes_settings(error.ctx):
+            key = error.option_name.lstrip("-").replace("-", "_")
+            _tell(f"Most settings have no option of their own. If that is one, write --set {key}=VALUE.")
         return error.exit_code
     except IndustryNavError as error:
         _tell(f"Error: {error}")
@@ -105,6 +115,10 @@ def _run() -> int:
     except (click.Abort, KeyboardInterrupt):
         _tell("Interrupted. What was finished is kept.")
         return INTERRUPTED
+
+
+def _takes_settings(ctx: click.Context | None) -> bool:
+    return ctx is not None and any("--set" in parameter.opts for parameter in ctx.command.params)
 
 
 def _treat_signals_as_one_interrupt() -> None:

@@ -77,9 +77,8 @@ def print_estimate(estimate: "Estimate", as_json: bool, to_stderr: bool) -> None
     if len(rows) > 1 and estimate.highest_cost is not None:  # The rows share cost_limit.
         cells[-1][-1] = _dollars([estimate.highest_cost])
     print_table(["To run", "Episodes", "Budget\nsteps", "Calls", "Typical cost", "Ceiling"], cells, to_stderr)
-    minutes = max(estimate.seconds / 60, 1)
-    duration = f"{minutes / 60:.1f} hours" if minutes >= 120 else f"{minutes:.0f} min"
-    told = f"That is if every episode uses all its steps: about {duration} at {SECONDS_A_CALL:g} s a call."
+    waiting = duration(estimate.seconds)
+    told = f"That is if every episode uses all its steps: about {waiting} at {SECONDS_A_CALL:g} s a call."
     click.echo(told, err=to_stderr)
     if any(row.highest_cost for row in rows):
         click.echo(
@@ -87,6 +86,11 @@ def print_estimate(estimate: "Estimate", as_json: bool, to_stderr: bool) -> None
             "cost_limit lowers it.",
             err=to_stderr,
         )
+
+
+def duration(seconds: float) -> str:
+    minutes = max(seconds / 60, 1)
+    return f"{minutes / 60:.1f} hours" if minutes >= 120 else f"{minutes:.0f} min"
 
 
 def _summary_cells(row: Summary, shown: Sequence[str]) -> list[str]:
@@ -110,7 +114,9 @@ def _estimate_cells(label: str, rows: Sequence["RowEstimate"]) -> list[str]:
 
 def _dollars(amounts: Sequence[float | None]) -> str:
     known = [amount for amount in amounts if amount is not None]
-    return f"{'over ' * (len(known) < len(amounts))}${sum(known):,.2f}" if known else "no price set"
+    if len(known) == len(amounts):
+        return f"${sum(known):,.2f}"
+    return f"over ${sum(known):,.2f}" if any(known) else "no price set"
 
 
 @contextmanager

@@ -80,6 +80,15 @@ def is_openrouter(connection: Connection) -> bool:
     return (connection.base_url or OPENROUTER).strip().lower().startswith("https://openrouter.ai/")
 
 
+def is_hosted(connection: Connection) -> bool:
+    """Whether it is one of the big providers, as against a server that the user may run."""
+    return _is_provider(str(_parse(connection.base_url or OPENROUTER).hostname))
+
+
+def _is_provider(host: str) -> bool:
+    return host in PROVIDER_KEYS or host.endswith(_AZURE_DOMAINS)
+
+
 def _parse(address: str) -> SplitResult:
     """Validate the address. No error quotes it, since it may hold a password."""
     try:
@@ -96,8 +105,7 @@ def _parse(address: str) -> SplitResult:
     written_out = (name for name, value in parse_qsl(url.query) if not any(variables_in(value)))
     if "@" in url.netloc or any(map(_SECRET_PARAMETER.search, written_out)):
         raise InputError(f"base_url holds a credential, {KEEP_IT_OUT}")
-    is_hosted = url.hostname in PROVIDER_KEYS or str(url.hostname).endswith(_AZURE_DOMAINS)
-    if is_hosted and url.scheme != "https":
+    if _is_provider(str(url.hostname)) and url.scheme != "https":
         raise InputError(f"base_url would send your key to {url.hostname} unencrypted. Use https://.")
     return url
 

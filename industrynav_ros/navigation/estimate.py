@@ -66,9 +66,18 @@ def estimate_plan(plan: NavigationPlan, parallel: int) -> Estimate:
 def refuse_dear_sweep(plan: NavigationPlan) -> None:
     """Raise an InputError if a sweep's typical cost would pass the cost limit."""
     if plan.settings.sweep and plan.settings.cost_limit is not None:
-        spent = sum(run.spent() for run in plan.out.runs()) if plan.out else 0.0
-        to_come = sum(_estimate(plan, row).typical_cost or 0.0 for row in plan.rows)
-        require_affordable(plan.settings, spent, to_come)
+        require_affordable(plan.settings, *_spent_and_to_come(plan))
+
+
+def fits_cost_limit(plan: NavigationPlan) -> bool:
+    """Whether the run would end within its cost limit, at the typical cost."""
+    limit = plan.settings.cost_limit
+    return limit is None or sum(_spent_and_to_come(plan)) <= limit
+
+
+def _spent_and_to_come(plan: NavigationPlan) -> tuple[float, float]:
+    spent = sum(run.spent() for run in plan.out.runs()) if plan.out else 0.0
+    return spent, sum(_estimate(plan, row).typical_cost or 0.0 for row in plan.rows)
 
 
 def _estimate(plan: NavigationPlan, row: PlannerRow) -> RowEstimate:

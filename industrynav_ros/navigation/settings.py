@@ -29,6 +29,8 @@ from industrynav_ros.navigation.stack import NEVER_THE_ROOT, StackSettings, name
 from industrynav_ros.world.jobs import JobKind
 
 SHIPPED = "shipped"
+MAX_GRAPHS = 4
+"""The most episodes that the engine `ros` runs at once."""
 StrategyName = Literal["paper", "arrows", "point", "conversation"]
 
 
@@ -115,9 +117,9 @@ class Settings(Agent, Protocol, TaskChoice, RunSettings):
     )
     seed: Seed = Field(0, description="With the world, task and repeat, it sets all randomness.")
     engine: Literal["ros", "local", "dask"] | None = Field(  # type: ignore[assignment]
-        None, description="Unset is `ros` wherever rclpy imports, and `local` elsewhere."
+        None, description="Unset is `ros` where rclpy imports and `parallel` allows, and else `local`."
     )
-    parallel: int = Field(1, ge=1, le=1024, description="Episodes at once; at most 4 on ROS.")
+    parallel: int = Field(1, ge=1, le=1024, description="Episodes at once. Unset is 48 for a hosted model.")
     namespace: Namespace | None = Field(None, description="Of the ROS graph.")
     out: Out | None = Field(None, description="The run folder. Unset is a new one under `runs/`.")
     record: bool = Field(True, description="Write a bag for each episode.")

@@ -67,6 +67,23 @@ def test_it_names_the_planner_that_drives_when_none_is_chosen(yard, caplog, pres
     assert f"the built-in {planner} drives" in caplog.text
 
 
+def test_two_models_get_a_row_each_and_a_users_server_is_told_how_to_be_faster(yard, tmp_path):
+    words = ("--model", "a", "--model", "b", "--base-url", "http://127.0.0.1:1/v1", "--engine", "local")
+    run = command("eval", "--worlds", yard, *words, "--dry-run", "--json", cwd=tmp_path)
+    assert [row["label"] for row in json.loads(run.stdout)["rows"]] == ["a", "b"]
+    assert "--parallel 48 needs about 6 min" in run.stderr  # 70 steps of 5 s.
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [(["evaluate"], "Did you mean 'eval'"), (["eval", "--max-steps", "3"], "--set max_steps=VALUE")],
+)
+def test_a_guessed_command_or_option_is_led_to_the_real_one(words, said):
+    run = command(*words)
+    assert run.returncode == 2
+    assert said in run.stderr
+
+
 @pytest.mark.parametrize(
     ("words", "said"),
     [

@@ -101,7 +101,8 @@ def _find(name: str) -> type[Planner]:
     target = f"{__package__}.{BUILT_IN[name]}" if name in BUILT_IN else name
     where, _, class_name = target.rpartition(":")
     if not where:
-        raise InputError(f"{unknown('planner', name, NAMES)} Name a planner of your own as module:Class.")
+        own = "Name a planner of your own as module:Class or file.py:Class."
+        raise InputError(f"{unknown('planner', name, NAMES)} {own}")
     module = import_planner_module(where)
     found = getattr(module, class_name, None)
     if found is None:

@@ -11,7 +11,7 @@ from typing import Any
 from industrynav_ros.core.schema import Schema
 from industrynav_ros.navigation import stack
 from industrynav_ros.navigation.plan import NavigationPlan
-from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.navigation.settings import MAX_GRAPHS, Settings
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.ros import executables as e
@@ -27,7 +27,6 @@ from industrynav_ros.ros.namespaces import absolute
 from industrynav_ros.ros.wheels import NAV2_MSGS, ros_environment
 
 log = logging.getLogger(__name__)
-MAX_GRAPHS = 4
 _SENSORS = "sensors_node"
 """The name of our monitor on a robot that has the user's own. It still reads the switches and the frames."""
 
