@@ -14,7 +14,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import Image
@@ -27,6 +26,7 @@ from industrynav_ros.messages.topic import OtherRunError, Post, Topic
 from industrynav_ros.messages.types import deserialize, serialize, stamp_of
 from industrynav_ros.navigation import topics
 from industrynav_ros.ros.executables import Wiring
+from industrynav_ros.ros.messaging.executor import Executor
 from industrynav_ros.ros.messaging.types import required_type
 from industrynav_ros.ros.process import is_launched
 
@@ -51,8 +51,7 @@ class NodeIO:
         """The declared values of its settings."""
         self.news = threading.Condition()
         """Notified after each callback."""
-        self._executor = SingleThreadedExecutor()
-        self._executor.add_node(node)
+        self._executor = Executor(node)
         self._spinner: threading.Thread | None = None
         self._failure: BaseException | None = None
         self._publishers: dict[str, Any] = {}
@@ -231,8 +230,8 @@ try:
 except ImportError:  # Humble.
     from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
 
-# These leave out rclpy's own warnings of mismatched QoS and types. Each is one more thing that the executor
-# prepares before every wait, which delays a robot's stop.
+# These leave out rclpy's own warnings of mismatched QoS and types. Each is one more thing that rclpy
+# prepares for a round of its own, which delays a robot's stop.
 QUIET_PUBLISHER = {"event_callbacks": PublisherEventCallbacks(use_default_callbacks=False)}
 QUIET_SUBSCRIPTION = {"event_callbacks": SubscriptionEventCallbacks(use_default_callbacks=False)}
 

@@ -23,7 +23,7 @@ from industrynav_ros.ros.robot.heartbeats import show_stop
 from industrynav_ros.ros.robot.monitoring import Monitoring
 
 _SPIN = 0.01
-"""Seconds. rclpy begins its round anew if this varies, and then never gets past a callback that awaits."""
+"""Seconds to wait for a message."""
 _REMEMBERED_VIEWS = 300
 """About 30 s of them, and 23 MB."""
 _SAME_FRAME = 0.25e9
