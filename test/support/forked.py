@@ -28,7 +28,7 @@ from setproctitle import setproctitle
 _TESTS = Path(__file__).parents[1]
 _SERVERS_PATH = [str(_TESTS.parent), str(_TESTS)]
 _AT_IMPORT = dict(os.environ)
-_READ_AT_START = ("PYTHON", "LD_", "LANG", "LC_", "TZ", "OMP_", "OPENBLAS_", "OPENCV_")
+_READ_AT_START = ("PYTHON", "LD_", "LANG", "LC_", "TZ", "OMP_", "OPENBLAS_", "OPENCV_", "RMW_")
 _APPLIED_LATER = ("PYTHONPATH", "PYTHONUNBUFFERED", "LD_LIBRARY_PATH")
 _LIBRARY_SLOTS = 6
 _SERVE = "from support.forked import serve; serve()"
@@ -244,7 +244,7 @@ def serve():
 
     descriptor, *slots = map(int, sys.argv[1:])
     client = Connection(descriptor)
-    preload()
+    after_fork = preload()
     fork_nodes()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     client.send("ready")
@@ -260,5 +260,6 @@ def serve():
         for stream in streams:
             os.close(stream)
         request, streams = _next_fork(client)
+    after_fork()
     _become(request, streams, slots)
     (_run_and_leave if request.is_node else _run)(request.words)

@@ -1,8 +1,11 @@
 """What the server of support/forked.py does once, so that no process forked from it has to."""
 
+import ctypes
+import functools
 import gc
 import importlib
 import inspect
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -12,31 +15,60 @@ import psutil
 
 _OURS = """
     api.evaluation api.live api.robot cli.main cli.results control.camera_check control.obstacle_guard
-    control.scan_guard messages.description messages.health models.remote navigation.display_topics
-    navigation.local navigation.planners.vlm navigation.report.commands navigation.report.trajectory
-    navigation.results render.cpu.backend robot.controller robot.gate robot.localization robot.mission
-    robot.monitor robot.realtime.clock robot.switches ros.launching.layouts ros.launching.runs ros.parameters
+    control.scan_guard harness.cluster messages.description messages.health models.remote
+    navigation.display_topics navigation.local navigation.planners.vlm navigation.report.commands
+    navigation.report.trajectory navigation.results render.cpu.backend robot.controller robot.gate
+    robot.localization robot.mission robot.monitor robot.realtime.clock robot.switches ros.launching.layouts
+    ros.launching.runs ros.parameters
 """
 _THEIRS = """
-    PIL.JpegImagePlugin PIL.PngImagePlugin anyio._backends._asyncio httpcore2
+    PIL.JpegImagePlugin PIL.PngImagePlugin anyio._backends._asyncio distributed httpcore2
     openai.resources.chat.completions pytest scipy.sparse.csgraph
-    diagnostic_msgs.msg geometry_msgs.msg nav_msgs.msg rcl_interfaces.msg rcl_interfaces.srv rosgraph_msgs.msg
-    rosidl_generator_py sensor_msgs.msg std_msgs.msg type_description_interfaces.srv visualization_msgs.msg
 """
-_NEVER = ("rclpy", "industrynav_ros.ros.process")
-"""They start threads, or read the environment, as they are imported."""
+_NEVER = "industrynav_ros.ros.process"
+"""It reads the environment as it is imported."""
+_INTERFACES = """
+    diagnostic_msgs.msg geometry_msgs.msg nav_msgs.msg rcl_interfaces.msg rcl_interfaces.srv rosgraph_msgs.msg
+    sensor_msgs.msg std_msgs.msg std_srvs.srv type_description_interfaces.srv visualization_msgs.msg
+"""
 
 
 def preload():
+    """Returns what each new process must call first."""
     gc.disable()
     for name in [*(f"industrynav_ros.{name}" for name in _OURS.split()), *_THEIRS.split()]:
         with suppress(ModuleNotFoundError):  # That costs only time.
             importlib.import_module(name)
+    with suppress(ModuleNotFoundError):
+        _load_interfaces()
     _fill_caches()
-    assert not sys.modules.keys() & _NEVER
+    assert _NEVER not in sys.modules
     assert psutil.Process().num_threads() == 1, "A fork would wait for threads that it does not have."
+    with suppress(ModuleNotFoundError):
+        importlib.import_module("rclpy.action")
+        importlib.import_module("rclpy.node")
+    _scan_modules()
     gc.freeze()  # A collection would copy every page that is shared with the server.
     gc.enable()
+    return _hold_tracer()
+
+
+def _load_interfaces():
+    for name in _INTERFACES.split():
+        for kind in vars(importlib.import_module(name)).values():
+            if hasattr(type(kind), "__import_type_support__"):
+                type(kind).__import_type_support__()
+
+
+def _hold_tracer():
+    """ROS loads LTTng, which has two threads. Its own hooks hold them here, and restart them in a fork."""
+    files = [one.path for one in psutil.Process().memory_maps()]
+    for file in (file for file in files if re.search(r"/liblttng-ust(-[0-9a-f]{8})?\.so", file)):
+        tracer, signals = ctypes.CDLL(file), ctypes.create_string_buffer(128)
+        prefix = "lttng_ust" if hasattr(tracer, "lttng_ust_before_fork") else "ust"
+        tracer[f"{prefix}_before_fork"](signals)
+        return functools.partial(tracer[f"{prefix}_after_fork_child"], signals)
+    return lambda: None
 
 
 def _fill_caches():
@@ -63,7 +95,10 @@ def _fill_caches():
     cv2.setNumThreads(0)
     texture("concrete")
     cv2.setNumThreads(threads)
-    # rclpy's first log line asks this, which then looks up the file of every module.
+
+
+def _scan_modules():
+    """rclpy's first log line asks this, which then looks up the file of every module."""
     inspect.getmodule(compile("", "<string>", "exec"), "unknown.py")
 
 

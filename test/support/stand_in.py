@@ -10,6 +10,7 @@ Run it as `stand_in.py SETTINGS`. Each line on stdin is a JSON object of changes
 import array
 import json
 import math
+import os
 import queue
 import signal
 import sys
@@ -23,11 +24,17 @@ from irobot_create_msgs.msg import DockStatus, HazardDetection, HazardDetectionV
 from irobot_create_msgs.srv import EStop
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from room import CAMERA, WALLS, Chassis, DepthCamera, box_ahead, lidar_ranges
 from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from std_msgs.msg import Bool, Header, String
 from tf2_msgs.msg import TFMessage
+
+try:
+    from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+except ImportError:  # Humble.
+    from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 OPTICAL = "camera_color_optical_frame"
@@ -65,10 +72,25 @@ DEFAULTS = {
 }
 
 
+class LeanNode(Node):
+    """Without parameter services and warnings of mismatched QoS, which rclpy prepares before each wait."""
+
+    def __init__(self, namespace):
+        super().__init__("stand_in", namespace=namespace, start_parameter_services=False)
+
+    def create_publisher(self, *arguments):
+        quiet = PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*arguments, event_callbacks=quiet)
+
+    def create_subscription(self, *arguments):
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return super().create_subscription(*arguments, event_callbacks=quiet)
+
+
 class StandIn:
     def __init__(self, settings):
         self.settings = DEFAULTS | settings
-        self.node = node = rclpy.create_node("stand_in", namespace=self.settings["namespace"])
+        self.node = node = LeanNode(self.settings["namespace"])
         self.chassis, self.camera = Chassis(self.settings["pose"]), DepthCamera(*self.settings["size"])
         self.commands, self.results, self.latencies = [], [], []
         self.counts = {"frames": 0, "checked": 0, "goals": 0}
@@ -308,12 +330,13 @@ def main():
     reader = threading.Thread(target=lambda: [robot.requests.put(line) for line in sys.stdin], daemon=True)
     reader.start()
     while reader.is_alive():
-        executor.spin_once(timeout_sec=0.05)
+        executor.spin_once()  # Its timers end each wait.
         while not robot.requests.empty():
             print(json.dumps(robot.answer(json.loads(robot.requests.get()))), flush=True)
     signal.alarm(5)  # Fast DDS can spin for ever as it leaves.
     robot.node.destroy_node()
     rclpy.shutdown()
+    os._exit(0)  # Freeing every module costs more than a second of its work.
 
 
 if __name__ == "__main__":
