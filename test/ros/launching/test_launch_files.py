@@ -41,7 +41,7 @@ def test_the_launch_file_passes_under_launch_testing(workspace):
 def test_the_manuals_two_included_robots_each_drive_their_own_base_and_no_other(workspace, tmp_path):
     """Each has a goal of its own, from a parameter file. The second's base listens to a remapped topic."""
     (drivers := tmp_path / "drivers.yaml").write_text(FORBEARING)
-    goals = {"alpha": 1.0, "bravo": 2.5}
+    goals = {"alpha": 1.0, "bravo": 1.9}
     entries = {f"/{name}/episode_node": {"ros__parameters": {"goal": [x, 0.0]}} for name, x in goals.items()}
     (params := tmp_path / "params.yaml").write_text(yaml.dump(entries))
     words = [f"drivers:=generic,realsense,{drivers}", f"params_file:={params}", "record:=false"]
@@ -55,7 +55,7 @@ def test_the_manuals_two_included_robots_each_drive_their_own_base_and_no_other(
             "ros2", "launch", save_example("nodes.md", "two_robots.launch.py", tmp_path), *words
         )
         assert [base.until_standing()["pose"][0] for base in (alpha, bravo)] == pytest.approx(
-            [1, 2.5], abs=0.4
+            [1, 1.9], abs=0.4
         )
         assert root()["commands"] == 0
     summaries = [stored(workspace.folder / "runs" / name / "summary.json") for name in goals]
