@@ -100,10 +100,12 @@ class DepthSweep(Sweep):
     def shows_gone(self, points: Points, heights: Floats) -> Flags:
         """Whether the image looks past each place. One that has slipped under the view is not gone."""
         is_in_view, measured, needed = self._around(points, heights)
+        is_invalid = np.isnan(measured)
+        is_gone: Flags = is_in_view & ((measured > needed) | is_invalid).all(axis=0)
         # Where nothing is in range behind it, a thing that has left leaves only invalid depth.
-        has_left = (needed > _BEYOND_MIN_RANGE) & self.sees_through(points)
-        is_past = (measured > needed) | (np.isnan(measured) & has_left)
-        return np.asarray(is_in_view & is_past.all(axis=0))
+        if (doubtful := is_gone & is_invalid.any(axis=0)).any():
+            is_gone[doubtful] = (needed[doubtful] > _BEYOND_MIN_RANGE) & self.sees_through(points[doubtful])
+        return is_gone
 
     def _around(self, points: Points, heights: Floats | float) -> tuple[Flags, Depth, Floats]:
         """Whether each place is in view, the five pixels nearest to it, and a depth well past it."""
