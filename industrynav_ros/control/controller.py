@@ -192,7 +192,7 @@ class Controller:
             self._planner.plan(time, pose, self._velocity, self._guidance, self._surroundings)
             # One that waited for a new target's guidance keeps its place in the sensors' rhythm.
             self._planned_at = time if self._planned_at > -math.inf else self._guided_at
-        return self._planner.velocity(time, pose)
+        return self._planner.velocity(time, pose, self._surroundings)
 
     def _turn(self, pose: Pose, heading: float | None) -> Velocity:
         error = 0.0 if heading is None else wrap(heading - pose.yaw)

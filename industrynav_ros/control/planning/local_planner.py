@@ -18,6 +18,7 @@ from industrynav_ros.control.planning.manoeuvres import (
     candidates,
 )
 from industrynav_ros.control.planning.risk import risks
+from industrynav_ros.control.planning.separation import Separation
 from industrynav_ros.control.sensing.surroundings import Surroundings
 from industrynav_ros.control.stops import Safety
 from industrynav_ros.core.arrays import Floats
@@ -59,7 +60,8 @@ class LocalPlanner:
         present = self._chosen.later(time - self._chosen_at)
         manoeuvres = candidates(pose.yaw, present, self._may_reverse(pose, surroundings))
         corner_speed = self._corner_speed(pose, guidance, surroundings)
-        rollouts = FeedbackLaw(manoeuvres, guidance, self._limits, corner_speed).roll_out(pose, velocity)
+        law = FeedbackLaw(manoeuvres, guidance, self._limits, corner_speed)
+        rollouts = law.roll_out(pose, velocity, self._separation(time, pose, surroundings))
         rollouts, costs = self._among_obstacles(pose, rollouts, guidance)
         costs += self._travel_costs(rollouts, guidance) + _habit_costs(manoeuvres)
         costs += risks(time, rollouts, surroundings.tracks, self._outline.radius, guidance.costmap)
@@ -68,10 +70,16 @@ class LocalPlanner:
         self._law = FeedbackLaw(self._chosen, guidance, self._limits, corner_speed)
         self.path = (pose.point, *(Point(at.real, at.imag) for at in rollouts.places[:, best].tolist()))
 
-    def velocity(self, time: float, pose: Pose) -> Velocity:
-        """What the chosen manoeuvre asks for now."""
+    def velocity(self, time: float, pose: Pose, surroundings: Surroundings) -> Velocity:
+        """What the chosen manoeuvre asks for now, as far as the newest tracks allow."""
         assert self._law
-        return self._law.velocity(time - self._chosen_at, pose)
+        speed, turn_speed = self._law.velocity(time - self._chosen_at, pose)
+        separation = self._separation(time, pose, surroundings)
+        (speed,) = separation.limit(0.0, np.array([place(pose)]), np.array([pose.yaw]), np.array([speed]))
+        return Velocity(float(speed), turn_speed)
+
+    def _separation(self, time: float, pose: Pose, surroundings: Surroundings) -> Separation:
+        return Separation(time, place(pose), surroundings.tracks, self._outline.radius, self._limits)
 
     def _may_reverse(self, pose: Pose, surroundings: Surroundings) -> bool:
         if not (self._limits.reverse_speed and surroundings.scan):

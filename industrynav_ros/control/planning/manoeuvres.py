@@ -13,6 +13,7 @@ import numpy as np
 
 from industrynav_ros.control.motion import MotionLimits, Velocity
 from industrynav_ros.control.planning.guidance import Guidance
+from industrynav_ros.control.planning.separation import Separation
 from industrynav_ros.core.arrays import Flags, Floats
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.world.geometry import Points, place
@@ -144,14 +145,14 @@ class FeedbackLaw:
         speeds, turn_speeds = self.wanted(elapsed, here + max(spread, 0.0) * _AROUND, np.array([pose.yaw]))
         return Velocity(float(speeds.mean()), float(turn_speeds.mean()))
 
-    def roll_out(self, pose: Pose, velocity: Velocity) -> Rollouts:
+    def roll_out(self, pose: Pose, velocity: Velocity, separation: Separation) -> Rollouts:
         limits, count = self._limits, len(self._is_held)
         places, yaws = np.full(count, place(pose)), np.full(count, pose.yaw)
         speeds, turn_speeds = np.full(count, velocity.speed), np.full(count, velocity.turn_speed)
         rows = []
         for dt, time in zip(STEPS.tolist(), TIMES.tolist(), strict=True):
             wanted_speeds, wanted_turns = self.wanted(time - dt, places, yaws)
-            change = wanted_speeds - speeds
+            change = separation.limit(time - dt, places, yaws, wanted_speeds) - speeds
             most = np.where(change * speeds < 0, limits.deceleration * dt, limits.acceleration * dt)
             change = np.minimum(np.maximum(change, -most), most)
             most_turn = limits.turn_acceleration * dt

@@ -13,7 +13,7 @@ _SPACING = 0.2
 _SURE_AFTER = 0.4
 """Seconds of tracking after which a thing's course is good enough to remember."""
 _MEMORY = 90.0
-_VEHICLE_SPEED = 1.8
+VEHICLE_SPEED = 1.8
 """In m/s. Nobody walks so fast."""
 
 
@@ -51,5 +51,5 @@ class Lanes:
 def mark_of(track: Track) -> LaneMark:
     """Where a moving thing is now, and how wide it is across its course."""
     _, half_width = track.extent()
-    is_vehicle = track.is_box or abs(track.velocity) > _VEHICLE_SPEED
+    is_vehicle = track.is_box or abs(track.velocity) > VEHICLE_SPEED
     return LaneMark(track.centre, min(max(half_width, 0.4), 0.8), is_vehicle)
