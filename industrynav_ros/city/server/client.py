@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import ssl
 import threading
 from abc import abstractmethod
 from collections.abc import Callable, Coroutine, Iterator
@@ -47,6 +48,11 @@ def _host(url: str) -> str:
         if (parts := httpx2.URL(url)).scheme in ("http", "https") and parts.host:
             return parts.host
     raise InputError(f"{url!r} is no server's address. Give it as `serve` prints it, with http://.")
+
+
+def _trust(url: str) -> ssl.SSLContext | bool:
+    """Loading the certificates takes 30 ms, and plain HTTP needs none. An empty context trusts nobody."""
+    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if url.startswith("http:") else True
 
 
 def _request(method: str, url: str, timeout: float | None = _TIMEOUT, **parts: Any) -> httpx2.Request:
@@ -160,7 +166,7 @@ class Client(_Remote[State], PlainSensors):
 
     def __init__(self, url: str, agent: str, token: str | None = None, *, wait: bool = True) -> None:
         super().__init__(url, agent, token, wait)
-        self._http = httpx2.Client(trust_env=self._may_use_proxy)
+        self._http = httpx2.Client(trust_env=self._may_use_proxy, verify=_trust(self._url))
         self._connecting = threading.Lock()
 
     def __enter__(self) -> "Client":
@@ -216,7 +222,7 @@ class AsyncClient(
 
     def __init__(self, url: str, agent: str, token: str | None = None, *, wait: bool = True) -> None:
         super().__init__(url, agent, token, wait)
-        self._http = httpx2.AsyncClient(trust_env=self._may_use_proxy)
+        self._http = httpx2.AsyncClient(trust_env=self._may_use_proxy, verify=_trust(self._url))
         self._connecting = asyncio.Lock()
 
     async def __aenter__(self) -> "AsyncClient":

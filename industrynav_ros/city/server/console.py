@@ -79,7 +79,8 @@ class Streams:
             if now - self._watched > _WATCH_TIMEOUT:
                 await asyncio.sleep(_IDLE)
             elif overdue[name] < 1:
-                await asyncio.sleep(_IDLE / 10)
+                due = min(at + self._quality(agent).period for agent, at in self._drawn.items())
+                await asyncio.sleep(min(due - now, _IDLE))
             else:
                 try:
                     await self._live.draw(partial(self._draw, name))

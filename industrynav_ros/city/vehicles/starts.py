@@ -14,6 +14,8 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.world.geometry import Points, rows
 
 _GRID = 48
+_LIKELY = 256
+"""Of the grid's 9,216 poses. One of the first is nearly always free, so the others are tried only after."""
 _WIDEST_PITCH = 10.0
 _MOST_LANES = 100
 _APART = 60.0
@@ -26,12 +28,14 @@ _LOOKAHEAD = np.arange(0.0, 120.0, 0.5)
 
 
 def in_open_air(environment: Environment, hull: Hull) -> Teleport:
-    candidates = _grid(environment)
+    places, headings = _grid(environment)
     for run in _RUNS:
         for height, room in _CITY_AIR if environment.world.kind == "city" else _HALL_AIR:
             solids = _between(environment, height - room, height + hull.top + room, run)
-            if len(free := _clear(solids, *candidates, (0.0, run), hull.reach + room)):
-                return _start(*candidates, free[0], height)
+            for part in (slice(_LIKELY), slice(_LIKELY, None)):
+                candidates = places[part], headings[part]
+                if len(free := _clear(solids, *candidates, (0.0, run), hull.reach + room)):
+                    return _start(*candidates, free[0], height)
     raise _no_room(environment, "drone")
 
 
@@ -104,6 +108,8 @@ def _seconds_undisturbed(
     environment: Environment, places: Points, headings: Floats, stretch: tuple[float, float], room: float
 ) -> Floats:
     """For each candidate, the seconds until a mover comes by."""
+    if not environment.world.movers:
+        return np.full(len(places), np.inf)
     points = places[:, None] + np.exp(1j * headings)[:, None] * np.linspace(*stretch, 3)
     axis, crowd, middle = KDTree(rows(points).reshape(-1, 2)), environment.crowd, _middle(environment)
     within, seconds = np.abs(places - middle).max() + _APART, np.full(axis.n, np.inf)
