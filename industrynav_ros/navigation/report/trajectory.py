@@ -161,8 +161,10 @@ def _small_png(picture: Rgb) -> bytes:
     marks = (_BLUE, _GREEN, _RED, _AMBER, _WHITE)
     reduced = Image.fromarray(picture).quantize(256 - len(marks), Image.Quantize.FASTOCTREE)
     indices, palette = np.array(reduced), reduced.getpalette() or []
+    # With a pixel's four bytes as one number, a colour is found much sooner.
+    pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA).view(np.uint32)[..., 0]
     for colour in marks:
-        indices[cv2.inRange(picture, np.array(colour), np.array(colour)) > 0] = len(palette) // 3
+        indices[pixels == np.array([*colour, 255], np.uint8).view(np.uint32)] = len(palette) // 3
         palette += colour
     image, file = Image.fromarray(indices), io.BytesIO()
     image.putpalette(palette)
