@@ -30,6 +30,7 @@ class Scene:
         width, height = size
         self._lens = Intrinsics(width, height, 0.73 * width, 0.73 * width, (width - 1) / 2, (height - 1) / 2)
         self._pictures, self._dice = deque(maxlen=delay + 1), np.random.default_rng(0)
+        self._drawn = None, None
         vars(self).update(changes)
 
     def view(self, pose):
@@ -40,38 +41,59 @@ class Scene:
         return DepthView(self._pictures[0].copy(), self._lens, self.told)
 
     def depth(self, pose):
+        """Without flaws. A robot stands for much of a test, so the last picture is kept."""
+        state = [*pose], self.mount, self.edge, self.fall, [[*box] for box in (*self.boxes, *self.shiny)]
+        if state != self._drawn[0]:
+            self._drawn = state, self._cast(pose)
+        return self._drawn[1]
+
+    def _cast(self, pose):
+        """Each part of a ray is a row, a column or a whole image, as the mount's angles require."""
         (x, y, yaw), mount, lens = pose, self.mount, self._lens
-        rows, columns = np.mgrid[: lens.height, : lens.width]
+        rows, columns = np.arange(lens.height)[:, None], np.arange(lens.width)
         left, up = _turned((lens.cx - columns) / lens.fx, (lens.cy - rows) / lens.fy, mount.roll)
         ahead, up = _turned(1.0, up, -mount.pitch)
-        rays = np.array([*_turned(ahead, left, yaw + mount.yaw), up]) + 1e-12
-        origin = np.array([x + mount.x * math.cos(yaw), y + mount.x * math.sin(yaw), mount.z])
+        rays = [part + 1e-12 for part in (*_turned(ahead, left, yaw + mount.yaw), up)]
+        origin = (x + mount.x * math.cos(yaw), y + mount.x * math.sin(yaw), mount.z)
         depth = np.where(up < 0, -mount.z / rays[2], 1e9)
-        east, north = origin[:2, None, None] + rays[:2] * depth
+        east, north = origin[0] + rays[0] * depth, origin[1] + rays[1] * depth
         depth = np.where(east > self.edge, depth * (1 + self.fall / mount.z), depth)
-        is_shiny = np.zeros(depth.shape, bool)
+        is_shiny = np.zeros((lens.height, lens.width), bool)
         for patch in self.shiny:
             is_shiny |= (east > patch[0]) & (north > patch[1]) & (east < patch[2]) & (north < patch[3])
-        depth[is_shiny] = 1e9
+        depth = np.where(is_shiny, 1e9, depth)
         for box in self.boxes:
-            ends = (np.array([[*box[:2], box[4]], [*box[2:4], box[5]]]) - origin)[..., None, None] / rays
-            enter, leave = ends.min(axis=0).max(axis=0), ends.max(axis=0).min(axis=0)
-            is_hit = (enter < leave) & (enter > 0) & ~(is_shiny & (origin[2] + enter * rays[2] < 0))
-            depth = np.where(is_hit, np.minimum(depth, enter), depth)
+            enter, leave = _crossing(box, origin, rays)
+            is_hit = (enter < leave) & (enter > 0)
+            if self.shiny:
+                is_hit &= ~(is_shiny & (origin[2] + enter * rays[2] < 0))
+            np.minimum(depth, enter, out=depth, where=is_hit)
         return depth
 
     def _flawed(self, depth):
         """Noise in disparity, holes of a sixteenth of the width, and whole millimetres."""
-        depth = 1 / np.maximum(
-            1 / np.minimum(depth, 1e9) + self._dice.normal(0, self.noise, depth.shape), 1e-9
-        )
-        side = self._lens.width // 16
-        holes = np.kron(self._dice.random((16, 16)) < self.holes, np.ones((side, side), bool))[: len(depth)]
+        disparity, holes = 1 / np.minimum(depth, 1e9), np.False_
+        if self.noise or self.holes:
+            disparity += self._dice.normal(0, self.noise, depth.shape)
+            side, blocks = self._lens.width // 16, self._dice.random((16, 16)) < self.holes
+            holes = blocks.repeat(side, axis=1).repeat(side, axis=0)[: len(depth)]
+        depth = 1 / np.maximum(disparity, 1e-9)
         is_valid = (depth > self.range[0]) & (depth < self.range[1]) & ~holes
         return np.where(is_valid, depth.round(3), np.nan).astype(np.float32)
 
 
+def _crossing(box, origin, rays):
+    """How far along each ray it enters the box, and leaves it."""
+    enter, leave = -np.inf, np.inf
+    for (low, high), start, ray in zip((box[0:4:2], box[1:4:2], box[4:]), origin, rays, strict=True):
+        first, second = (low - start) / ray, (high - start) / ray
+        enter = np.maximum(enter, np.minimum(first, second))
+        leave = np.minimum(leave, np.maximum(first, second))
+    return enter, leave
+
+
 def _turned(first, second, angle):
-    return first * math.cos(angle) - second * math.sin(angle), first * math.sin(angle) + second * math.cos(
-        angle
-    )
+    if not angle:
+        return first, second
+    cos, sin = math.cos(angle), math.sin(angle)
+    return first * cos - second * sin, first * sin + second * cos
