@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -42,6 +43,7 @@ def speed(client):
 def later(client, seconds):
     """Its state once that much of the world's time has passed, however busy the machine is."""
     end = client.state().time + seconds
+    time.sleep(seconds)  # The world's clock is never the faster one.
     return wait_until(lambda: (state := client.state()).time >= end and state, "the world's time")
 
 

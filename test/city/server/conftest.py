@@ -36,3 +36,4 @@ def few_frames(monkeypatch):
     monkeypatch.setattr(console, "_POLL", 0.25)
     monkeypatch.setattr(console, "_LARGE", console._LARGE._replace(period=1))
     monkeypatch.setattr(console, "_SMALL", console._SMALL._replace(period=4))
+    monkeypatch.setattr(console, "_MAP_SIDE", 512)

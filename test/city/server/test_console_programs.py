@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from industrynav_ros import Client
-from industrynav_ros.city.server import pyodide
+from industrynav_ros.city.server import console, pyodide
 from support.airfields import FIELD
 from support.console import SOON, take, tile
 from support.runs import PATIENCE, wait_until
@@ -28,7 +28,10 @@ while True:
 
 
 @pytest.fixture
-def url():
+def url(few_frames, monkeypatch):
+    """No test here waits for a second picture of an agent."""
+    monkeypatch.setattr(console, "_LARGE", console._LARGE._replace(period=10))
+    monkeypatch.setattr(console, "_SMALL", console._SMALL._replace(period=30))
     with serving(FIELD, token=None) as url:
         yield url
 
@@ -59,7 +62,7 @@ def has_ended(page, saying):
 
 
 @needs_python
-def test_however_a_program_ends_its_drone_and_car_stop_and_stay_taken(profile, url):
+def test_however_a_program_ends_only_what_it_set_moving_stops_and_its_agents_stay_taken(profile, url):
     endings = {
         "": "Done.",
         "1 / 0": "ZeroDivisionError",
@@ -69,8 +72,14 @@ def test_however_a_program_ends_its_drone_and_car_stop_and_stay_taken(profile, u
     }
     page = open_tab(profile, url)
     take(page, "0")
+    with Client(url, "0", page.inner_text("#key code").split('"')[-2]) as outside:
+        outside.set_velocity(vz=1)
+        run(page, "print(agent().state().velocity)")
+        has_ended(page, "Done.")
+        assert later(outside, 1).velocity[2] > 0.9
     take(page, "car0")
     with Client(url, "0") as drone, Client(url, "car0") as car:
+        assert_stops(drone)
         for ending, saying in endings.items():
             height = drone.state().position[2]
             run(page, f"{BOTH}while agent('0').state().position[2] < {height + 0.5}: pass\n{ending}")
@@ -114,17 +123,6 @@ def test_stop_gets_through_a_bad_connection_and_outdoes_a_command_that_arrives_a
         page.keyboard.press("Escape")
         page.keyboard.down("r")
         wait_until(lambda: speed(drone) > 0.5, "the climb by hand")
-
-
-@needs_python
-def test_a_program_that_ends_leaves_alone_what_it_did_not_set_moving(profile, url):
-    page = open_tab(profile, url)
-    take(page, "0")
-    with Client(url, "0", page.inner_text("#key code").split('"')[-2]) as outside:
-        outside.set_velocity(vz=1)
-        run(page, "print(agent().state().velocity)")
-        has_ended(page, "Done.")
-        assert later(outside, 1).velocity[2] > 0.9
 
 
 def saved_programs(page):

@@ -9,6 +9,7 @@ import pytest
 
 from industrynav_ros import AsyncClient, Client
 from support.airfields import FIELD
+from support.forked import Forked
 from support.runs import PATIENCE, wait_until
 from support.serving import TOKEN, assert_stops, later, port_of, serving, speed
 
@@ -56,7 +57,7 @@ def test_a_process_that_never_closes_its_client_leaves_nothing_moving(url, agent
         "input()",
     ]
     with Client(url, agent, TOKEN) as watcher:
-        with subprocess.Popen([sys.executable, "-c", "\n".join(lines)], stdin=subprocess.PIPE) as program:
+        with Forked([sys.executable, "-c", "\n".join(lines)], stdin=subprocess.PIPE) as program:
             wait_until(lambda: speed(watcher) > 0.9, "the start")
             if end == "kill":
                 program.kill()
@@ -102,7 +103,7 @@ def test_a_move_goes_on_while_its_program_does_though_that_has_dropped_its_clien
     ]
     command, pipe = [sys.executable, "-c", "\n".join(lines)], subprocess.PIPE
     with Client(url, "7", TOKEN) as watcher:
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as program:
+        with Forked(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as program:
             assert program.stdout.readline() == "sent\n"
             assert later(watcher, 2).velocity == pytest.approx((0, 0, 1), abs=0.01)
             assert program.communicate("\n", timeout=PATIENCE) == ("", "")
