@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from industrynav_ros.city.embodied import text_metrics
+from industrynav_ros.models import model_files
 from support.extras import skip_without
 from support.runs import PATIENCE, environment
 
@@ -18,8 +20,13 @@ SIZES = {"model.safetensors": 90_900_000, "pytorch_model.bin": 91_000_000, "onnx
 LOAD = """
 import logging
 logging.basicConfig(level=logging.INFO)
-from industrynav_ros.city.embodied.text_metrics import _sentence_model
-_sentence_model()
+from contextlib import suppress
+from functools import partial
+from huggingface_hub import hf_hub_download
+from industrynav_ros.models.model_files import disk_first
+name = "sentence-transformers/all-MiniLM-L6-v2"
+with suppress(Exception):
+    disk_first(name, partial(hf_hub_download, name, "config.json"))
 """
 
 
@@ -61,3 +68,17 @@ def test_the_first_use_says_what_it_fetches_and_how_large_that_is(tmp_path):
     assert (
         f"Downloading sentence-transformers/all-MiniLM-L6-v2, about 91 MB, from {url} into {tmp_path}" in said
     )
+
+
+@pytest.mark.xdist_group("torch")
+def test_the_model_of_sentences_is_announced_before_it_is_fetched(tmp_path, monkeypatch):
+    announced = []
+
+    def announce_and_fail(name):
+        announced.append(name)
+        raise ConnectionError
+
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path))
+    monkeypatch.setattr(model_files, "_announce", announce_and_fail)
+    assert "did not load (ConnectionError)" in text_metrics._sentence_model.__wrapped__()
+    assert announced == ["sentence-transformers/all-MiniLM-L6-v2"]
