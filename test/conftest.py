@@ -15,12 +15,17 @@ LONGEST_FIRST = (
     "test/ros/test_robot",
     "test/ros/launching/",
     "test/harness/test_resume",
+    "computing",
     "test/ros/",
     "test/city/server/",
     "test/cli/",
     "test/api/",
     "",
 )
+# One worker takes all of these, and uses the core that is free while the others wait for ROS and for servers.
+COMPUTING = ("test/control/", "test/qa/", "test/render/", "test/robot/", "test/scoring/", "test/world/")
+# Only these look at a run's pictures.
+FULL_SIZE_PLANS = ("test/docs/", "test/navigation/report/", "test/stored/")
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 if os.environ.get("ROS_DISTRO") == "humble":
@@ -71,7 +76,8 @@ def pytest_collection_modifyitems(items):
     """A file's tests share fixtures, so they go to one worker, unless the file names a wider group."""
     for item in items:
         if not item.get_closest_marker("xdist_group"):
-            item.add_marker(pytest.mark.xdist_group(item.nodeid.partition("::")[0]))
+            file = item.nodeid.partition("::")[0]
+            item.add_marker(pytest.mark.xdist_group("computing" if file.startswith(COMPUTING) else file))
     items.sort(key=_turn)
 
 
@@ -91,10 +97,24 @@ def _turn(item):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _forked_nodes():
+def _forked_processes():
+    from support.dask_workers import fork_dask_workers
     from support.forked import fork_nodes
 
     fork_nodes()
+    fork_dask_workers()
+
+
+@pytest.fixture(autouse=True)
+def _small_plans(request):
+    """At full size, drawing its trajectories takes a short run as long as all the rest."""
+    from industrynav_ros.navigation.report import previews
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.node.nodeid.startswith(FULL_SIZE_PLANS):
+            patch.setattr(previews, "PLAN_SIZE", (320, 192))
+        yield
+    previews.previews.clear()
 
 
 @pytest.fixture(scope="session")

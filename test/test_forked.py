@@ -32,3 +32,11 @@ def test_a_fork_differs_from_a_new_interpreter_only_by_its_imports(tmp_path, mor
         "heard",
     ]
     assert done.returncode == 7
+
+
+def test_a_worker_of_dask_is_a_fork_that_is_set_up_as_a_spawned_process():
+    distributed = pytest.importorskip("distributed")
+    asked = "'openai' in __import__('sys').modules, __import__('multiprocessing').get_start_method()"
+    settings = {"n_workers": 1, "host": "127.0.0.1", "dashboard_address": None, "set_as_default": False}
+    with distributed.Client(**settings) as client:
+        assert [*client.run(eval, asked).values()] == [(True, "spawn")]

@@ -100,7 +100,7 @@ def test_however_a_planner_prints_the_json_stays_clean(words, engine, tmp_path):
     ],
 )
 def test_the_command_ends_whatever_a_planner_leaves_running(words, planner, engine):
-    run = command(*words(planner, engine), cold=True)
+    run = command(*words(planner, engine), cold=engine != "ros")  # A forked node waits for its threads too.
     assert (run.returncode, json.loads(run.stdout)["metrics"]["SR"]) == (0, 100)
 
 
