@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import select
 import signal
 import threading
 import time
@@ -90,6 +91,8 @@ def follow_launcher() -> None:
     def follow() -> None:
         with suppress(psutil.Error):
             launcher = psutil.Process(_launcher)  # Not the parent, which may be a debugger.
+            with suppress(AttributeError, OSError):  # Before Linux 5.3 there is only polling.
+                select.select([os.pidfd_open(_launcher)], [], [])
             while launcher.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.1)
         leave()

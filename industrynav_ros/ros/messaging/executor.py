@@ -18,6 +18,8 @@ from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.waitable import NumberOfEntities
 
+_Call = Callable[[], bool]
+"""Runs a callback, and says whether there was still one to run."""
 _TASK_PERIOD = 0.005
 """Seconds between two rounds of rclpy's while it has work. Nothing tells when a task can go on."""
 _EVENT_PERIOD = 0.5
@@ -34,7 +36,7 @@ class Executor(SingleThreadedExecutor):  # type: ignore[misc]
         self._waiting = threading.Lock()
         self._has_changed = self._is_rclpy_busy = False
         self._events_due = 0.0
-        self._calls: deque[Callable[[], None]] = deque()
+        self._calls: deque[_Call] = deque()
         self.add_node(node)
 
     def wake(self) -> None:
@@ -55,8 +57,9 @@ class Executor(SingleThreadedExecutor):  # type: ignore[misc]
         """Run one callback, or wait so long for one. All that were ready together get their turn."""
         if not self._calls:
             self._wait(min(timeout_sec, _TASK_PERIOD) if self._is_rclpy_busy else timeout_sec)
-        if self._calls:
-            self._calls.popleft()()
+        while self._calls:
+            if self._calls.popleft()():
+                return
 
     def _wait(self, seconds: float) -> None:
         with self._waiting:
@@ -77,16 +80,17 @@ class Executor(SingleThreadedExecutor):  # type: ignore[misc]
         if wait_set:
             wait_set.close()
 
-    def _run_next_of_rclpy(self) -> None:
+    def _run_next_of_rclpy(self) -> bool:
         try:
             task, _, _ = self.wait_for_ready_callbacks(timeout_sec=0)
         except TimeoutException:  # Its round is over.
-            return
+            return False
         self._is_rclpy_busy = True
         self._calls.append(self._run_next_of_rclpy)
         task()
         if error := task.exception():
             raise error
+        return True
 
 
 class _WaitSet:
@@ -128,7 +132,7 @@ class _WaitSet:
         self._timers = {one.handle.pointer: partial(_call_timer, one) for one in timers}
         self._subscriptions = {one.handle.pointer: partial(_take_message, one) for one in subscriptions}
 
-    def wait(self, seconds: float) -> tuple[list[Callable[[], None]], bool]:
+    def wait(self, seconds: float) -> tuple[list[_Call], bool]:
         """The calls for the timers and subscriptions that are ready, and whether anything else is."""
         self._set.clear_entities()
         for add, handle in self._members:
@@ -141,10 +145,10 @@ class _WaitSet:
     def close(self) -> None:
         self._in_use.close()
 
-    def _ready_calls(self) -> list[Callable[[], None]]:
+    def _ready_calls(self) -> list[_Call]:
         """Actions have timers and subscriptions of their own in the set."""
         ready = self._set.get_ready_entities
-        calls: list[Callable[[], None]] = [self._timers[one] for one in ready("timer") if one in self._timers]
+        calls: list[_Call] = [self._timers[one] for one in ready("timer") if one in self._timers]
         return calls + [
             self._subscriptions[one] for one in ready("subscription") if one in self._subscriptions
         ]
@@ -156,16 +160,18 @@ class _WaitSet:
         return any(waitable.is_ready(self._set) for waitable in self._waitables)
 
 
-def _call_timer(timer: Any) -> None:
+def _call_timer(timer: Any) -> bool:
     with timer.handle:
         timer.handle.call_timer()
     timer.callback()
+    return True
 
 
-def _take_message(subscription: Any) -> None:
+def _take_message(subscription: Any) -> bool:
     """An earlier callback may have destroyed the subscription, or taken its message."""
     taken = None
     with suppress(InvalidHandle), subscription.handle:
         taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
     if taken is not None:
         subscription.callback(taken[0])
+    return taken is not None
