@@ -147,7 +147,7 @@ def test_nothing_drives_a_base_whose_bumper_and_cliff_sensors_cannot_be_read(tmp
         command_line("controller_node", "drivers:=turtlebot4"),
         [sys.executable, "-m", "industrynav_ros", *robot],
     ):
-        with Forked(line, env=hidden, stderr=subprocess.PIPE, text=True) as process:
+        with Forked(line, env=hidden, forks_too=True, stderr=subprocess.PIPE, text=True) as process:
             run = Run(process)
             assert run.wait() == 2, run.said
         assert "irobot-create-msgs" in run.said
