@@ -129,6 +129,15 @@ def test_a_failed_install_starts_no_command_and_is_tried_again(checkout):
     assert checkout.installed() == [".[ros]"]
 
 
+def test_a_python_without_ensurepip_is_told_its_package_and_not_to_check_the_network(checkout):
+    (checkout.root / ".venv/bin/uv").unlink()
+    program(checkout.root / ".venv/bin/python", "echo No module named ensurepip >&2; exit 1")
+    failed = checkout.run("scripts/industrynav eval")
+    assert (failed.returncode, checkout.arguments("industrynav")) == (1, [])
+    assert "install python3-venv" in failed.stderr.splitlines()[-1]
+    assert "network" not in failed.stderr
+
+
 def test_a_sourced_ros_gets_its_own_environment_without_the_wheels(checkout):
     assert checkout.run("scripts/setup colcon", **SOURCED).stdout == f"{checkout.root}/.venv-jazzy\n"
     assert checkout.installed() == [".[colcon]"]
