@@ -34,6 +34,8 @@ from industrynav_ros.world.generate.warehouse import SMALLEST
 from industrynav_ros.world.obstacles import obstacles
 
 SEED, LOOKS_A_LAP, PATIENCE = 300, 3, 300.0
+MOST_REPEATS = 1000
+"""That `eval` takes. Of four tasks, they last for two hours or so."""
 
 
 class Soak:
@@ -144,7 +146,8 @@ def _size(folder: Path) -> int:
 
 def industrial(seconds: float, engine: str, scratch: Path) -> dict[str, Any]:
     soak, world = Soak(scratch), generate_world(scratch / "site.yaml", seed=SEED).path
-    words = (f"--worlds={world}", f"--repeats={max(round(seconds / 2), 1)}", f"--engine={engine}")
+    repeats = min(max(round(seconds / 2), 1), MOST_REPEATS)
+    words = (f"--worlds={world}", f"--repeats={repeats}", f"--engine={engine}")
     settings = ("--set=preset=industrial", "--set=movers.shuffled=true", "--set=image_size=256")
     with soak.running("eval", *words, *settings, f"--out={soak.out}"):
         soak.wait(lambda: any(soak.out.glob("episodes/*/episode.json")))
