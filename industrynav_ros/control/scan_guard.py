@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from industrynav_ros.control.camera_check import OdometryHistory
+from industrynav_ros.control.camera_check import FrozenImageDetector, OdometryHistory
 from industrynav_ros.control.footprint import Outline, from_body
 from industrynav_ros.control.obstacle_guard import FreeSpace, room_to_turn
 from industrynav_ros.control.stops import Safety
@@ -43,9 +43,14 @@ class ScanGuard:
         self._reach = outline.radius + stride + safety.gap + safety.side_gap + _SAME_THING
         self._earlier: deque[Points] = deque(maxlen=_REMEMBERED)
         """The lone returns of the last scans, in the odometry's frame."""
-        self._ranges, self._unchanged_since = b"", 0.0
-        self.is_frozen = False
+        self._ranges = FrozenImageDetector()
+        self.has_late_stream = False
+        """Scans cannot be matched with odometry then."""
+
+    @property
+    def is_frozen(self) -> bool:
         """The scan repeats, bit for bit, though the robot has moved in a way that must change it."""
+        return self._ranges.is_frozen
 
     def look(self, pose: Pose, scan: Scan) -> FreeSpace:
         """The free space around the body. `free` is infinite if nothing is within a stride and the gap."""
@@ -68,10 +73,10 @@ class ScanGuard:
         return np.concatenate([ends[is_near & has_neighbour], lone[was_there]])
 
     def _check_for_change(self, scan: Scan, ends: Points) -> None:
-        if (ranges := scan.ranges.tobytes()) != self._ranges:
-            self._ranges, self._unchanged_since, self.is_frozen = ranges, self.trail.time, False
-        elif not self.is_frozen:
-            self.is_frozen = _has_a_face(ends) and self.trail.has_moved(self._unchanged_since)
+        ranges = self._ranges
+        ranges.add(scan.ranges[None], self.trail, self.has_late_stream)
+        if ranges.count and not (ranges.is_frozen or self.has_late_stream):
+            ranges.is_frozen = _has_a_face(ends) and self.trail.has_moved(ranges.since)
 
 
 def _has_a_face(ends: Points) -> bool:

@@ -91,8 +91,10 @@ class Perception:
         places = self._guard.hazards(self._odometry.pose).round(3).tolist()
         return tuple(Point(place.real, place.imag) for place in places)
 
-    def note_lateness(self, has_late_stream: bool) -> None:
-        self._check.has_late_stream = has_late_stream
+    def note_lateness(self, of_camera_or_odometry: bool, of_any_stream: bool) -> None:
+        self._check.has_late_stream = of_camera_or_odometry
+        if self._lidar:
+            self._lidar.has_late_stream = of_any_stream
 
     def forget_motion(self) -> None:
         """No later view is compared with those so far."""
@@ -245,8 +247,9 @@ class RobotMonitor:
         if switch and switch.is_final and self._in_episode:
             self._latched = self._latched or switch
         stale = self._staleness(depth_age, odometry_age)
-        self._perception.note_lateness(stale is not None)
-        stale = stale or (Stop.STALE_SCAN if self._lacks_scan(scan_age) else None)
+        lacks_scan = self._lacks_scan(scan_age)
+        self._perception.note_lateness(stale is not None, stale is not None or lacks_scan)
+        stale = stale or (Stop.STALE_SCAN if lacks_scan else None)
         seen = self._seen.stop or self._perception.stop
         if seen is Stop.STALL:
             self._latched = self._latched or seen

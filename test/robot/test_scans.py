@@ -121,3 +121,15 @@ def test_a_scan_without_noise_may_stay_the_same_between_two_long_walls():
     first = bench.lidar(bench.chassis.pose)
     assert bench.do("forward").result == bench.do("forward").result == "done"
     assert (bench.lidar(bench.chassis.pose) == first).all()
+
+
+@pytest.mark.parametrize(("scan_age", "is_frozen"), [(0.0, True), (9.0, False)])
+def test_a_scan_that_is_known_to_come_late_may_show_the_robot_still_at_rest(scan_age, is_frozen, caplog):
+    bench = with_lidar([END_WALL])
+    last = bench.lidar(bench.chassis.pose)
+    bench.lidar = lambda pose: last
+    judge = bench.monitor.clearance
+    # The base is not told of the delay, and so drives on.
+    bench.monitor.clearance = lambda *said: (judge(*said), judge(*said[:3], scan_age))[0]
+    bench.do("forward")
+    assert ("the lidar is frozen" in caplog.text) == is_frozen
