@@ -1,6 +1,7 @@
 """The controller: sensors and a target in, a smooth and safe velocity out. It uses no ROS and no clock."""
 
 import math
+from collections import deque
 from statistics import median
 
 import numpy as np
@@ -35,6 +36,7 @@ _EARLY = 0.01
 _HEADING_TOLERANCE = math.radians(1.5)
 _SLOWEST_TURN = 0.08
 """In rad/s. Motors may not turn at less."""
+_STALL_MEMORY, _MOST_STALLS = 60.0, 8
 _STUCK_AFTER, _STUCK_WITHIN = 3.0, 0.1
 _ORIGIN = Pose(0.0, 0.0, 0.0)
 
@@ -64,6 +66,8 @@ class Controller:
         self._target: Target | None = None
         self._guidance: Guidance | None = None
         self._lapses_at = self._guided_at = self._planned_at = self._stepped_at = -math.inf
+        self._stalls: deque[tuple[float, complex]] = deque(maxlen=_MOST_STALLS)
+        """When the robot made no way, and the place that it did not get past."""
         self._standpoint = (-math.inf, _ORIGIN)
         self._velocity = STILL
         """What the base is taken to be doing, from which the next command is ramped."""
@@ -141,9 +145,8 @@ class Controller:
         if self._target and time >= self._lapses_at:
             self._end(IntentStatus.LAPSED)
         seen = self._surroundings
-        self.stop = self._rules.staleness(time, self._odometry.time, seen.depth, seen.scan)
-        if self.stop:
-            self._velocity = STILL
+        if stale := self._rules.staleness(time, self._odometry.time, seen.depth, seen.scan):
+            self.stop, self._velocity = stale, STILL
             self.status = IntentStatus.BLOCKED if self._target else self.status
             return STILL
         pose = self._odometry.pose_at(time)
@@ -172,10 +175,21 @@ class Controller:
         since, standpoint = self._standpoint
         if pose.distance_to(standpoint) > _STUCK_WITHIN or abs(wrap(pose.yaw - standpoint.yaw)) > 0.5:
             since, self._standpoint = time, (time, pose)
+        if time - since > _STUCK_AFTER:
+            self._note_stall(time, pose, wanted)
         if self._target:
             is_blocked = time - since > _STUCK_AFTER or (self._guidance and not self._guidance.has_way)
             self.status = IntentStatus.BLOCKED if is_blocked else IntentStatus.DRIVING
         return wanted
+
+    def _note_stall(self, time: float, pose: Pose, wanted: Velocity) -> None:
+        """The way is found on a grid, and may be too narrow for any manoeuvre, or for the stop rules."""
+        if not self._guidance or (self._stalls and time - self._stalls[-1][0] <= _STUCK_AFTER):
+            return
+        is_refused = self.stop is Stop.OBSTACLE and wanted.speed > 0
+        nose = place(pose.moved(self._outline.front + self._safety.gap))
+        if (spot := nose if is_refused else self._guidance.tight_gap()) is not None:
+            self._stalls.append((time, spot))
 
     def _drive(self, time: float, pose: Pose, target: Target) -> Velocity:
         """The two costly jobs, guiding and planning, take turns, so that no tick has both."""
@@ -212,9 +226,15 @@ class Controller:
         return _CALM_PLAN_PERIOD
 
     def _guide(self, pose: Pose, target: Target) -> Guidance:
+        """The way leads through a place at which the robot has stalled only if there is no other."""
+        self._surroundings.forget_under(place(pose), self._outline.inner_radius)
+        closed = [spot for when, spot in self._stalls if self._stepped_at - when < _STALL_MEMORY]
+        guidance = self._guide_round(closed, pose, target)
+        return self._guide_round([], pose, target) if closed and not guidance.has_way else guidance
+
+    def _guide_round(self, closed: list[complex], pose: Pose, target: Target) -> Guidance:
         assert target.point
         outline = self._outline
-        self._surroundings.forget_under(place(pose), outline.inner_radius)
         return Guidance(
             self._surroundings,
             place(pose),
@@ -225,4 +245,5 @@ class Controller:
             look_ahead=0.3 + 0.5 * self._limits.speed,
             tolerance=target.tolerance,
             is_cut=target.is_cut,
+            closed=closed,
         )

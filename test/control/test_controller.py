@@ -9,6 +9,7 @@ import pytest
 from industrynav_ros.control.controller import PERIOD, Controller
 from industrynav_ros.control.footprint import Footprint
 from industrynav_ros.control.intents import IntentRules, IntentStatus, Target, Waypoint, locate
+from industrynav_ros.control.motion import MotionLimits
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.readings import Odometry, Scan
@@ -65,6 +66,23 @@ def test_it_passes_a_narrow_door_that_is_off_to_one_side(body, limits, width, se
     drive.run(0.3)
     assert drive.to(2.7, 0.2) is IntentStatus.ARRIVED
     assert drive.least_gap > 0.03
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [0.7, 0.74])
+def test_it_goes_round_a_wall_after_stalling_at_a_gap_that_barely_fits(width):
+    drive = Drive([[1.5, -1.5, 1.6, 0.43 - width / 2, 0, 2], [1.5, 0.43 + width / 2, 1.6, 2.2, 0, 2]])
+    drive.run(0.2)
+    assert drive.to(3, 0.1, seconds=20) is IntentStatus.ARRIVED
+    assert min(y for _, y, _ in drive.poses) < -1.8
+    assert drive.least_gap > 0.05
+
+
+def test_it_gets_past_the_end_of_a_thin_thing_that_its_way_grazes():
+    drive = Drive(limits=MotionLimits(0.5, 0.8, 0.8, 1.0, 2.0))
+    drive.controller.keep_out(np.linspace(0.215 - 0.304j, 0.457 - 0.557j, 6))
+    drive.run(0.2)
+    assert drive.to(2, 0.01, seconds=20) is IntentStatus.ARRIVED
 
 
 def test_a_small_robot_follows_a_corridor_that_leaves_it_ten_centimetres_a_side():

@@ -1,5 +1,7 @@
 """The way to a target from every place near the robot: round what stands, and beside the lanes of traffic."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from industrynav_ros.control.intents import LONGEST_REACH
@@ -16,6 +18,8 @@ _NEAR_ENOUGH = 1.0
 """Metres from a target that leaves the body no room, within which another place stands in for it."""
 _ELBOW_ROOM, _WALL_COST = 0.65, 2.5
 """A metre right beside an obstacle costs so much more, which fades out over so many metres."""
+_TIGHT, _TIGHT_WITHIN = 0.12, 6
+"""Metres beyond `side_gap` below which a gap is tight, and the nodes of the way on which one is looked for."""
 _LANE_MARGIN = 0.4
 _LANE_COST = 2.0
 _FOOTPATH = 0.5
@@ -43,12 +47,18 @@ class Guidance:
         look_ahead: float,
         tolerance: float,
         is_cut: bool,
+        closed: Sequence[complex] = (),
     ) -> None:
-        """With `is_cut`, the target only gives a direction. The nearest place in reach stands in for it."""
+        """With `is_cut`, the target only gives a direction. The nearest place in reach stands in for it.
+
+        The places in `closed` count as obstacles, unless they would leave the body no room at the target.
+        """
         if abs(target - start) > LONGEST_REACH + 1:
             target, is_cut = start + (target - start) * LONGEST_REACH / abs(target - start), True
         grid = Grid.over((start + target - _WINDOW) / 2, _WINDOW, CELL)
-        self.costmap = costmap = Costmap(grid, surroundings.standing(grid.corner, grid.far_corner))
+        closed = [spot for spot in closed if abs(spot - target) > half_width + gap + CELL]
+        obstacles = np.append(surroundings.standing(grid.corner, grid.far_corner), closed)
+        self.costmap = costmap = Costmap(grid, obstacles)
         self.tolerance = tolerance
         self._half_width, self._room = half_width, half_width + side_gap
         places, spare = costmap.node_places, costmap.node_clearances - half_width
@@ -71,6 +81,7 @@ class Guidance:
         )
         """The target, or the nearest place to it at which the body has room."""
         to_go, following = costmap.search(costs, self._room, goal_node)
+        self._start, self._start_node, self._following = start, start_node[0], following
         self.has_way = bool(
             to_go[start_node[0]] < np.inf and (is_cut or abs(self.goal - target) <= _NEAR_ENOUGH)
         )
@@ -94,6 +105,18 @@ class Guidance:
         nodes = self.costmap.nodes.cells_of(points)
         to_go = self._to_go_from_aim[nodes] + self._rates[nodes] * np.abs(self._aims[nodes] - points)
         return to_go * self.has_way, self._lanes[nodes]
+
+    def tight_gap(self) -> complex | None:
+        """If the body barely fits somewhere on the way's first metre or two, a place that would close it."""
+        nodes = [self._start_node]
+        for _ in range(_TIGHT_WITHIN):
+            nodes.append(self._following[nodes[-1]])
+        clearances = self.costmap.node_clearances[nodes]
+        if not self.has_way or clearances.min() >= self._room + _TIGHT:
+            return None
+        onward = self.costmap.node_places[nodes[clearances.argmin() :]]
+        outside_the_body = onward[np.abs(onward - self._start) > self._half_width]
+        return complex(outside_the_body[0]) if len(outside_the_body) else None
 
     def _lane_exposure(self, surroundings: Surroundings) -> Floats:
         courses = [self._course_of(track) for track in surroundings.tracks if track.is_moving]
