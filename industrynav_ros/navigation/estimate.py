@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from industrynav_ros.harness.costs import TYPICAL_REPLY_TOKENS, ceiling, typical_price
+from industrynav_ros.harness.costs import TYPICAL_REPLY_TOKENS, ceiling, price, typical_price
 from industrynav_ros.harness.settings import require_affordable
 from industrynav_ros.models.backend import Reservation
 from industrynav_ros.models.client import BUDGET_GROWTH, MAX_BUDGET_GROWTH
@@ -70,9 +70,14 @@ def refuse_dear_sweep(plan: NavigationPlan) -> None:
 
 
 def fits_cost_limit(plan: NavigationPlan) -> bool:
-    """Whether the run would end within its cost limit, at the typical cost."""
-    limit = plan.settings.cost_limit
-    return limit is None or sum(_spent_and_to_come(plan)) <= limit
+    """Whether the run would end within its cost limit, even if every reply used all of `max_tokens`."""
+    if (limit := plan.settings.cost_limit) is None:
+        return True
+    most = sum(_spent_and_to_come(plan))
+    for row in plan.rows:
+        beyond_typical = max(row.agent.max_tokens - TYPICAL_REPLY_TOKENS, 0)
+        most += _estimate(plan, row).calls * (price(row.agent, 0, beyond_typical) or 0.0)
+    return most <= limit
 
 
 def _spent_and_to_come(plan: NavigationPlan) -> tuple[float, float]:

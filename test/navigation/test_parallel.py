@@ -11,7 +11,7 @@ from support.planners import named
 ONE_EPISODE = 70 * 5
 """Seconds, at 5 s for each step. The yard has two tasks."""
 PRICES = {"input_price": 1, "output_price": 1}
-"""Two episodes then typically cost 140 calls of 2,700 tokens, which is $0.38."""
+"""Two episodes then typically cost 140 calls of 2,700 tokens, or $0.38. Replies of 2,048 make it $0.62."""
 OWN_SERVER = "http://127.0.0.1:1/v1"
 
 
@@ -22,7 +22,7 @@ OWN_SERVER = "http://127.0.0.1:1/v1"
         {"engine": "local"},
         {"base_url": "https://lab.openai.azure.com/openai/v1"},
         {"models": [{}, {"planner": "mapper"}]},
-        {"cost_limit": 0.4, **PRICES},
+        {"cost_limit": 0.65, **PRICES},
         {"base_url": OWN_SERVER, "parallel": 5},
     ],
 )
@@ -39,7 +39,7 @@ def test_a_hosted_models_episodes_or_more_than_ros_takes_run_together_in_one_pro
         {"base_url": OWN_SERVER},
         {"planner": named("Asking")},
         {"latency": True},
-        {"cost_limit": 0.3, **PRICES},
+        {"cost_limit": 0.6, **PRICES},
         {"namespace": "watched"},
     ],
 )
