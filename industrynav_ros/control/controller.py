@@ -9,6 +9,7 @@ import numpy as np
 from industrynav_ros.control.footprint import outline_of
 from industrynav_ros.control.intents import IntentStatus, Target
 from industrynav_ros.control.motion import STILL, MotionLimits, OdometryTrail, Velocity
+from industrynav_ros.control.planning.costmap import CELL
 from industrynav_ros.control.planning.guidance import Guidance
 from industrynav_ros.control.planning.local_planner import LocalPlanner
 from industrynav_ros.control.planning.manoeuvres import turn_gain
@@ -229,8 +230,11 @@ class Controller:
         """The way leads through a place at which the robot has stalled only if there is no other."""
         self._surroundings.forget_under(place(pose), self._outline.inner_radius)
         closed = [spot for when, spot in self._stalls if self._stepped_at - when < _STALL_MEMORY]
-        guidance = self._guide_round(closed, pose, target)
-        return self._guide_round([], pose, target) if closed and not guidance.has_way else guidance
+        direct = self._guide_round([], pose, target)
+        if not closed:
+            return direct
+        detour = self._guide_round(closed, pose, target)
+        return detour if detour.has_way and abs(detour.goal - direct.goal) < CELL else direct
 
     def _guide_round(self, closed: list[complex], pose: Pose, target: Target) -> Guidance:
         assert target.point

@@ -78,6 +78,16 @@ def test_it_goes_round_a_wall_after_stalling_at_a_gap_that_barely_fits(width):
     assert drive.least_gap > 0.05
 
 
+@pytest.mark.slow
+def test_a_stall_in_its_only_aisle_does_not_bring_a_far_targets_stand_in_nearer():
+    drive = Drive([[-9, 0.45, 19, 9, 0, 2], [-9, -9, 19, -0.45, 0, 2]])
+    drive.controller._stalls.append((0.0, 0.6 + 0j))
+    drive.run(0.2)
+    drive.follow(8, 0, cut_from=Point(14, 0))
+    drive.run(4)
+    assert drive.pose.x > 2
+
+
 def test_it_gets_past_the_end_of_a_thin_thing_that_its_way_grazes():
     drive = Drive(limits=MotionLimits(0.5, 0.8, 0.8, 1.0, 2.0))
     drive.controller.keep_out(np.linspace(0.215 - 0.304j, 0.457 - 0.557j, 6))

@@ -19,7 +19,7 @@ _NEAR_ENOUGH = 1.0
 _ELBOW_ROOM, _WALL_COST = 0.65, 2.5
 """A metre right beside an obstacle costs so much more, which fades out over so many metres."""
 _TIGHT, _TIGHT_WITHIN = 0.12, 6
-"""Metres beyond `side_gap` below which a gap is tight, and the nodes of the way on which one is looked for."""
+"""Metres beyond `side_gap` below which a gap is tight, and how many nodes ahead one is looked for."""
 _LANE_MARGIN = 0.4
 _LANE_COST = 2.0
 _FOOTPATH = 0.5
@@ -51,12 +51,11 @@ class Guidance:
     ) -> None:
         """With `is_cut`, the target only gives a direction. The nearest place in reach stands in for it.
 
-        The places in `closed` count as obstacles, unless they would leave the body no room at the target.
+        The places in `closed` count as obstacles.
         """
         if abs(target - start) > LONGEST_REACH + 1:
             target, is_cut = start + (target - start) * LONGEST_REACH / abs(target - start), True
         grid = Grid.over((start + target - _WINDOW) / 2, _WINDOW, CELL)
-        closed = [spot for spot in closed if abs(spot - target) > half_width + gap + CELL]
         obstacles = np.append(surroundings.standing(grid.corner, grid.far_corner), closed)
         self.costmap = costmap = Costmap(grid, obstacles)
         self.tolerance = tolerance
