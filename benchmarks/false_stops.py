@@ -170,13 +170,17 @@ class Drive:
             while queue and queue[0][0] <= due:
                 self._taken_at[name], newest = queue.popleft()
             if newest:
-                {"odom": self._monitor.sense, "camera": self._look, "scan": self._monitor.see_scan}[name](
-                    newest
-                )
+                {"odom": self._monitor.sense, "camera": self._look, "scan": self._scan}[name](newest)
         self._say()
 
+    def _age(self, name: str) -> float:
+        return self.time - self._sim.delay - self._taken_at[name]
+
+    def _scan(self, scan) -> None:
+        self._monitor.see_scan(scan, age=self._age("scan"))
+
     def _say(self, _is_whole: bool = True) -> None:
-        ages = (self.time - self._sim.delay - self._taken_at[name] for name in ("camera", "odom", "scan"))
+        ages = map(self._age, ("camera", "odom", "scan"))
         self._gate.hear(self.time, self._monitor.clearance(self._contacts, *ages))
 
     def _look(self, shot) -> None:

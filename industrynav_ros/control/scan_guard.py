@@ -44,18 +44,19 @@ class ScanGuard:
         self._earlier: deque[Points] = deque(maxlen=_REMEMBERED)
         """The lone returns of the last scans, in the odometry's frame."""
         self._ranges = FrozenImageDetector()
-        self.has_late_stream = False
-        """Scans cannot be matched with odometry then."""
 
     @property
     def is_frozen(self) -> bool:
         """The scan repeats, bit for bit, though the robot has moved in a way that must change it."""
         return self._ranges.is_frozen
 
-    def look(self, pose: Pose, scan: Scan) -> FreeSpace:
-        """The free space around the body. `free` is infinite if nothing is within a stride and the gap."""
+    def look(self, pose: Pose, scan: Scan, is_late: bool = False) -> FreeSpace:
+        """The free space around the body. `free` is infinite if nothing is within a stride and the gap.
+
+        If this scan or odometry `is_late`, the two cannot be matched.
+        """
         ends = scan.ends()
-        self._check_for_change(scan, ends)
+        self._check_for_change(scan, ends, is_late)
         points = self._confirmed(pose, ends)
         free = self._outline.free_travel(points, self._safety.side_gap)
         return FreeSpace(round(free, 3), room_to_turn(self._outline, points, self._safety), blind=False)
@@ -72,10 +73,10 @@ class ScanGuard:
         was_there = np.abs(placed[:, None] - earlier).min(axis=1, initial=np.inf) < _SAME_THING
         return np.concatenate([ends[is_near & has_neighbour], lone[was_there]])
 
-    def _check_for_change(self, scan: Scan, ends: Points) -> None:
+    def _check_for_change(self, scan: Scan, ends: Points, is_late: bool) -> None:
         ranges = self._ranges
-        ranges.add(scan.ranges[None], self.trail, self.has_late_stream)
-        if ranges.count and not (ranges.is_frozen or self.has_late_stream):
+        ranges.add(scan.ranges[None], self.trail, is_late)
+        if ranges.count and not (ranges.is_frozen or is_late):
             ranges.is_frozen = _has_a_face(ends) and self.trail.has_moved(ranges.since)
 
 

@@ -91,10 +91,8 @@ class Perception:
         places = self._guard.hazards(self._odometry.pose).round(3).tolist()
         return tuple(Point(place.real, place.imag) for place in places)
 
-    def note_lateness(self, of_camera_or_odometry: bool, of_any_stream: bool) -> None:
-        self._check.has_late_stream = of_camera_or_odometry
-        if self._lidar:
-            self._lidar.has_late_stream = of_any_stream
+    def note_lateness(self, has_late_stream: bool) -> None:
+        self._check.has_late_stream = has_late_stream
 
     def forget_motion(self) -> None:
         """No later view is compared with those so far."""
@@ -123,9 +121,9 @@ class Perception:
         self._check.see_color(rgb)
         self._log_warnings()
 
-    def see_scan(self, scan: Scan) -> FreeSpace:
+    def see_scan(self, scan: Scan, is_late: bool) -> FreeSpace:
         assert self._lidar, "The driver file names no scan."
-        room = self._lidar.look(self._odometry.pose, scan)
+        room = self._lidar.look(self._odometry.pose, scan, is_late or self._check.has_late_stream)
         self._log_warnings()
         return room
 
@@ -192,9 +190,10 @@ class RobotMonitor:
     def see_color(self, rgb: Rgb) -> None:
         self._perception.see_color(rgb)
 
-    def see_scan(self, scan: Scan, taken_at: Pose | None = None) -> None:
+    def see_scan(self, scan: Scan, taken_at: Pose | None = None, age: float = 0.0) -> None:
         """Check a scan without the robot's own parts. From the first one on, scans must keep coming."""
-        self._scanned, self._scanned_at = self._perception.see_scan(scan), taken_at or self._pose
+        self._scanned = self._perception.see_scan(scan, self._lacks_scan(age))
+        self._scanned_at = taken_at or self._pose
 
     def look(
         self,
@@ -247,9 +246,8 @@ class RobotMonitor:
         if switch and switch.is_final and self._in_episode:
             self._latched = self._latched or switch
         stale = self._staleness(depth_age, odometry_age)
-        lacks_scan = self._lacks_scan(scan_age)
-        self._perception.note_lateness(stale is not None, stale is not None or lacks_scan)
-        stale = stale or (Stop.STALE_SCAN if lacks_scan else None)
+        self._perception.note_lateness(stale is not None)
+        stale = stale or (Stop.STALE_SCAN if self._lacks_scan(scan_age) else None)
         seen = self._seen.stop or self._perception.stop
         if seen is Stop.STALL:
             self._latched = self._latched or seen

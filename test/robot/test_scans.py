@@ -123,13 +123,17 @@ def test_a_scan_without_noise_may_stay_the_same_between_two_long_walls():
     assert (bench.lidar(bench.chassis.pose) == first).all()
 
 
-@pytest.mark.parametrize(("scan_age", "is_frozen"), [(0.0, True), (9.0, False)])
-def test_a_scan_that_is_known_to_come_late_may_show_the_robot_still_at_rest(scan_age, is_frozen, caplog):
+@pytest.mark.parametrize(("own_age", "is_frozen"), [(0.0, True), (9.0, False)])
+def test_a_repeated_scan_is_excused_by_its_own_age_and_not_by_the_gap_before_it(own_age, is_frozen, caplog):
     bench = with_lidar([END_WALL])
     last = bench.lidar(bench.chassis.pose)
     bench.lidar = lambda pose: last
-    judge = bench.monitor.clearance
-    # The base is not told of the delay, and so drives on.
-    bench.monitor.clearance = lambda *said: (judge(*said), judge(*said[:3], scan_age))[0]
+    see = bench.monitor.see_scan
+
+    def see_after_a_gap(scan, *_):
+        bench.monitor.clearance(bench.contacts, 0, 0, scan_age=9.0)
+        see(scan, age=own_age)
+
+    bench.monitor.see_scan = see_after_a_gap
     bench.do("forward")
     assert ("the lidar is frozen" in caplog.text) == is_frozen

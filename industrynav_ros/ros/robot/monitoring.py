@@ -98,7 +98,7 @@ class Monitoring:
         """Check a new scan, and return it."""
         if not (scan := self.sensors.scan()) or scan is self._scan:
             return None
-        self.monitor.see_scan(scan.value, self.pose_at(scan).rounded())
+        self.monitor.see_scan(scan.value, self.pose_at(scan).rounded(), self.sensors.age("scan"))
         self._scan = scan
         return scan
 
