@@ -19,7 +19,6 @@ from industrynav_ros.ros.wheels import NAV2_MSGS, ros_environment
 GET_ROS = f"Source a ROS 2 install, or take ROS from wheels. {how_to_add('ros')}"
 DISCOVERY_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
-_BEYOND_THE_RANGE = ("ROS_STATIC_PEERS", "ROS_LOCALHOST_ONLY")
 _PROFILES = {
     SIMULATOR: "fastdds_large_frames.xml",
     REPLAY: "fastdds_large_frames.xml",
@@ -99,9 +98,8 @@ def avoid_shared_memory() -> None:
     profiles = [Path(os.environ[name]) for name in _PROFILE_VARIABLES if os.environ.get(name)]
     profiles += Path().glob("DEFAULT_FAST*_PROFILES.xml")
     is_ours_to_set = all(profile.parent == Path(__file__).parent for profile in profiles)
-    is_local = os.environ.get(DISCOVERY_RANGE) == "LOCALHOST" and not any(
-        map(os.environ.get, _BEYOND_THE_RANGE)
-    )
+    is_overruled = os.environ.get("ROS_STATIC_PEERS") or os.environ.get("ROS_LOCALHOST_ONLY") == "1"
+    is_local = os.environ.get(DISCOVERY_RANGE) == "LOCALHOST" and not is_overruled
     if is_local and is_ours_to_set and get_rmw_implementation_identifier().startswith("rmw_fastrtps"):
         os.environ[DISCOVERY_RANGE] = "SYSTEM_DEFAULT"
         os.environ.update(_our_profile("fastdds_local_udp.xml"))

@@ -17,6 +17,7 @@ from support.lone_nodes import command_line
 from support.nav2 import action_client, needs_nav2, ros2, send_goal
 from support.robots import FORBEARING, Run, stand_in
 from support.runs import (
+    FORCES_SHARED_MEMORY,
     PATIENCE,
     environment,
     is_gone,
@@ -160,7 +161,7 @@ def test_without_nav2_msgs_it_says_so_and_drives_and_it_ends_at_zero_with_its_br
         assert run.said.count("navigate_to_pose is not served") == 1
         robot(goal=[9, 0, "odom"])
         robot.until_under_way()
-        assert not shared_memory_of(run.brake)
+        assert not shared_memory_of(run.brake) or FORCES_SHARED_MEMORY
         kill_outright(run.brake)
         assert run.wait() == 1
         robot.until_standing()

@@ -18,6 +18,7 @@ from support.model_server import ModelServer, normal, silence
 from support.robots import FORBEARING, PATIENT, Session, StandIn, beside, robot_run, stand_in
 from support.room import box_ahead
 from support.runs import (
+    FORCES_SHARED_MEMORY,
     PATIENCE,
     arguments,
     command,
@@ -138,7 +139,7 @@ class TestKilling:
         with robot_run(tmp_path, "--namespace", "doomed", "--goal", "60,0", *LONG_STRIDES) as run:
             before, nodes = corridor.until_under_way(), nodes_of(run.process)
             off_shared_memory = {name for name, node in nodes.items() if not shared_memory_of(node)}
-            assert off_shared_memory == {"base_node", "watchdog_node"}  # Whose locks a victim may hold.
+            assert off_shared_memory == {"base_node", "watchdog_node"} or FORCES_SHARED_MEMORY
             for victim in victims.split():
                 kill_outright(nodes[victim]) if victim in nodes else run.process.kill()
             status = run.wait()

@@ -21,6 +21,8 @@ needs_ros = pytest.mark.skipif(not importlib.util.find_spec("rclpy"), reason="ne
 ENGINES = ["local", pytest.param("ros", marks=needs_ros)]
 COMMAND = [sys.executable, "-m", "industrynav_ros"]
 PATIENCE = 180
+FORCES_SHARED_MEMORY = os.environ.get("ROS_LOCALHOST_ONLY") == "1"
+"""As on Humble, which has no other way to keep the tests on loopback."""
 _SEGMENT_LOCK = r"/dev/shm/fast(dds|rtps)_[0-9a-f]+_el"
 
 

@@ -167,11 +167,15 @@ def _call_timer(timer: Any) -> bool:
     return True
 
 
-def _take_message(subscription: Any) -> bool:
-    """An earlier callback may have destroyed the subscription, or taken its message."""
+def next_message(subscription: Any) -> Any:
+    """None if it has none. An earlier callback may have destroyed the subscription, or taken its message."""
     taken = None
     with suppress(InvalidHandle), subscription.handle:
         taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
-    if taken is not None:
-        subscription.callback(taken[0])
-    return taken is not None
+    return taken and taken[0]
+
+
+def _take_message(subscription: Any) -> bool:
+    if (message := next_message(subscription)) is not None:
+        subscription.callback(message)
+    return message is not None

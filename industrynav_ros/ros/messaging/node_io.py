@@ -26,7 +26,7 @@ from industrynav_ros.messages.topic import OtherRunError, Post, Topic
 from industrynav_ros.messages.types import deserialize, serialize, stamp_of
 from industrynav_ros.navigation import topics
 from industrynav_ros.ros.executables import Wiring
-from industrynav_ros.ros.messaging.executor import Executor
+from industrynav_ros.ros.messaging.executor import Executor, next_message
 from industrynav_ros.ros.messaging.types import required_type
 from industrynav_ros.ros.process import is_launched
 
@@ -216,11 +216,9 @@ def take_waiting(subscriptions: Iterable[Subscription]) -> None:
     waiting = []
     for subscription in subscriptions:
         for _ in range(subscription.qos_profile.depth):
-            with subscription.handle:
-                taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
-            if taken is None:
+            if (message := next_message(subscription)) is None:
                 break
-            waiting.append((subscription.callback, taken[0]))
+            waiting.append((subscription.callback, message))
     for callback, message in waiting:
         callback(message)
 
